@@ -1,0 +1,1 @@
+"""Tourism forecasts from a spreadsheet and a short YAML spec."""

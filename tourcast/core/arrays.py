@@ -1,0 +1,80 @@
+"""Row-wise statistics for series × period arrays with gaps. A row with no values gives NaN, silently."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tourcast.core.panel import Array
+
+
+def ratio(numerator: Array | float, denominator: Array | float, otherwise: float = np.nan) -> Array:
+    """Division that gives `otherwise` where the denominator is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(denominator == 0, otherwise, np.divide(numerator, denominator))
+
+
+def mean(values: Array, axis: int | tuple[int, ...] = -1) -> Array:
+    seen = ~np.isnan(values)
+    return ratio(np.where(seen, values, 0).sum(axis), seen.sum(axis))
+
+
+def quantile(values: Array, share: float) -> Array:
+    """Along the last axis. Many times faster than `np.nanquantile`, which loops over rows."""
+    if values.shape[-1] == 0:
+        return np.full(values.shape[:-1], np.nan)
+    ordered = np.sort(values, axis=-1)
+    position = share * np.maximum((~np.isnan(values)).sum(-1, keepdims=True) - 1, 0)
+    below = np.take_along_axis(ordered, np.floor(position).astype(int), -1)
+    above = np.take_along_axis(ordered, np.ceil(position).astype(int), -1)
+    return (below + (above - below) * (position % 1))[..., 0]
+
+
+def median(values: Array) -> Array:
+    return quantile(values, 0.5)
+
+
+def latest_seen(seen: Array) -> Array:
+    """For each position of the last axis, the index of the latest True at or before it; -1 if none."""
+    return np.maximum.accumulate(np.where(seen, np.arange(seen.shape[-1]), -1), axis=-1)
+
+
+def carry_forward(values: Array) -> Array:
+    return np.take_along_axis(values, np.maximum(latest_seen(~np.isnan(values)), 0), -1)
+
+
+def carry_both_ways(values: Array) -> Array:
+    """Fill each gap with the value before it, and the start with the first value."""
+    return carry_forward(carry_forward(values)[..., ::-1])[..., ::-1]
+
+
+def shifted(values: Array, lag: int) -> Array:
+    """The value `lag` periods earlier (later, if negative), with NaN where there is none."""
+    result = np.full(values.shape, np.nan, dtype=values.dtype)
+    kept = values.shape[-1] - abs(lag)
+    if kept > 0 and lag >= 0:
+        result[..., lag:] = values[..., :kept]
+    elif kept > 0:
+        result[..., :kept] = values[..., -lag:]
+    return result
+
+
+def padded(values: Array, before: int = 0, after: int = 0) -> Array:
+    """With NaN added at either end of the last axis."""
+    result = np.full((*values.shape[:-1], before + values.shape[-1] + after), np.nan, dtype=values.dtype)
+    result[..., before : before + values.shape[-1]] = values
+    return result
+
+
+def trailing_mean(values: Array, width: int) -> Array:
+    """The mean of the values seen in the last `width` periods, at each period."""
+    seen = ~np.isnan(values)
+    sums = np.cumsum(np.where(seen, values, 0), axis=-1, dtype=np.float64)
+    counts = np.cumsum(seen, axis=-1)
+    sums[..., width:] = sums[..., width:] - sums[..., :-width]
+    counts[..., width:] = counts[..., width:] - counts[..., :-width]
+    return ratio(sums, counts)
+
+
+def blocks(count: int, size: int) -> Iterator[slice]:
+    """Slices of a fixed size, so that memory is bounded and results do not depend on the machine."""
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -1,0 +1,42 @@
+"""What a forecaster is given, and what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from tourcast.core.notices import Notice
+from tourcast.core.panel import Array, Panel
+
+
+@dataclass(frozen=True, eq=False)
+class Future:
+    """What may be known of the periods to forecast. Never the target."""
+
+    horizon: int
+    """How many periods, from `past.stop` on."""
+    drivers: Mapping[str, Array] = field(default_factory=dict)
+    """Series × horizon, for each driver that the model uses."""
+    calendar: Mapping[str, Array] = field(default_factory=dict)
+    """Series × (past + horizon): a holiday's days in each period, or 1 while an event lasts."""
+    replay_from: tuple[int, ...] = ()
+    """Earlier lengths of the past, ascending, from which forecasts are wanted to calibrate intervals."""
+    replay_horizon: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    points: Array
+    """Series × horizon. A series left as NaN falls back to seasonal naive, with a notice."""
+    fitted: Array | None = None
+    """Series × past: the model's own estimate of each period that it was fitted on."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values and arrays for the report, such as a fitted formula."""
+    notices: tuple[Notice, ...] = ()
+    replays: Array | None = None
+    """Origin × series × `replay_horizon`, from a model that has them at little cost. Otherwise the pipeline
+    refits the model at a few of the origins."""
+
+
+@runtime_checkable
+class Forecaster(Protocol):
+    def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast: ...

@@ -1,0 +1,70 @@
+"""Faults in a spec or in its data, told so that the user can mend them."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+SpecPath = tuple[str | int, ...]
+
+_CHOICES_LISTED = 20
+_LINE_SHOWN = 160
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line and column of a text file, or a row and column of a sheet, counted from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    text: str = ""
+    """The line itself."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is wrong and the likely fix. Give a `place` in a data file, or a `path` in the spec, from which
+    the place is looked up."""
+
+    message: str
+    fix: str
+    path: SpecPath = ()
+    place: Place | None = None
+
+    def under(self, *parents: str | int) -> Self:
+        return replace(self, path=(*parents, *self.path))
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return f"{'.'.join(map(str, self.path)) or 'spec'}: {self.message}\n  fix: {self.fix}"
+        place = self.place
+        line = f"\n    {place.text.strip()[:_LINE_SHOWN]}" if place.text.strip() else ""
+        return f"{place.file}:{place.line}:{place.column}: {self.message}{line}\n  fix: {self.fix}"
+
+
+class InputError(ValueError):
+    """One or more faults in the spec or the data. The command line exits with status 2."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.problems))
+
+
+def nearest(name: str, choices: Iterable[str]) -> str | None:
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7)
+    return by_folded[close[0]] if close else None
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """The fix for a name that does not exist: the nearest that does, or else the choices."""
+    listed = list(dict.fromkeys(choices))
+    if close := nearest(name, listed):
+        return f"Did you mean {close!r}?"
+    if not listed:
+        return "Remove it: there is nothing to choose from."
+    return f"Choose from: {', '.join(listed[:_CHOICES_LISTED])}{', …' if listed[_CHOICES_LISTED:] else '.'}"

@@ -1,0 +1,102 @@
+"""The base class and field types of everything that a spec can say."""
+
+import datetime
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    WithJsonSchema,
+    field_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core.core_schema import ValidationInfo
+
+from tourcast.core.periods import Period
+
+T = TypeVar("T")
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about unknown keys. Describe every field: the reference is made from them.
+
+    A validator's `ValueError` reads "What is wrong. The fix."; it is split at its first full stop.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_not_one(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in _NUMBERS:
+            raise ValueError(f"{str(value).lower()} is not a number. Write a number.")
+        return value
+
+
+_NUMBERS = (int, float, int | None, float | None)
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float | datetime.date) else value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_period(value: Any) -> Period:
+    return value if isinstance(value, Period) else Period.parse(str(value))
+
+
+def _as_fraction(value: Any) -> Any:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        try:
+            return float(value.strip()[:-1].replace("−", "-")) / 100
+        except ValueError:
+            raise ValueError(f"{value!r} is not a percentage. Write it as 5% or -12.5%.") from None
+    return value
+
+
+def _as_change(value: Any) -> Any:
+    if isinstance(value, int | float) and abs(value) > 1:
+        raise ValueError(f"{value} could mean {value}% or {value * 100:g}%. Write it with a % sign.")
+    return _as_fraction(value)
+
+
+def _schema(*types: str, **more: Any) -> WithJsonSchema:
+    schema: JsonSchemaValue = {"type": list(types), **more}
+    return WithJsonSchema(schema)
+
+
+def _one_or_many_schema(schema: dict[str, Any]) -> None:
+    many = {key: schema.pop(key) for key in ("type", "items", "minItems", "maxItems") if key in schema}
+    if many:
+        schema["anyOf"] = [many, many["items"]]
+
+
+Text = Annotated[str, BeforeValidator(_as_text), _schema("string", "number")]
+"""Text, even where YAML would see a number: a column named 2019, a region coded 01."""
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra=_one_or_many_schema)]
+"""A list, or one item without brackets."""
+
+When = Annotated[
+    Period, PlainValidator(_as_period), PlainSerializer(str), _schema("string", "integer", format="period")
+]
+
+Fraction = Annotated[float, BeforeValidator(_as_fraction), _schema("number", "string", format="percent")]
+"""0.2 or 20%."""
+
+Change = Annotated[
+    float, Field(ge=-1), BeforeValidator(_as_change), _schema("number", "string", format="percent")
+]
+"""A relative change: 5%, -40% or 0.05."""
+
+Where = dict[Text, Many[Text]]
+"""For each key named, the values that a series may have."""

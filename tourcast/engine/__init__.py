@@ -1,0 +1,1 @@
+"""Runs steps: cache, workers and progress."""

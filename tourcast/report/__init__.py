@@ -1,0 +1,1 @@
+"""From Results to charts, pages and the workbook."""

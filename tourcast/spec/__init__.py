@@ -1,0 +1,1 @@
+"""The spec: its sections, its YAML loader and its checks."""
