@@ -13,6 +13,14 @@ def ratio(numerator: Array | float, denominator: Array | float, otherwise: float
         return np.where(denominator == 0, otherwise, np.divide(numerator, denominator))
 
 
+def any_in_row(mask: Array) -> Array:
+    return np.asarray(mask.any(axis=-1))
+
+
+def has_values(values: Array) -> Array:
+    return any_in_row(~np.isnan(values))
+
+
 def mean(values: Array, axis: int | tuple[int, ...] = -1) -> Array:
     seen = ~np.isnan(values)
     return ratio(np.where(seen, values, 0).sum(axis), seen.sum(axis))

@@ -1,6 +1,7 @@
 """The base class and field types of everything that a spec can say."""
 
 import datetime
+import inspect
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -11,10 +12,9 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     WithJsonSchema,
-    field_validator,
+    model_validator,
 )
 from pydantic.json_schema import JsonSchemaValue
-from pydantic_core.core_schema import ValidationInfo
 
 from tourcast.core.periods import Period
 
@@ -29,12 +29,23 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    @field_validator("*", mode="before")
+    def describe(self) -> str:
+        """The first paragraph of the class's docstring, which the report and the reference show."""
+        return " ".join(inspect.cleandoc(type(self).__doc__ or "").split("\n\n")[0].split())
+
+    @model_validator(mode="before")
     @classmethod
-    def _true_is_not_one(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in _NUMBERS:
-            raise ValueError(f"{str(value).lower()} is not a number. Write a number.")
-        return value
+    def _as_meant(cls, given: Any) -> Any:
+        """A key with nothing after it, as when its lines are commented out, keeps its default. And `true` is
+        not the number 1."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        types = {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
+        return {
+            key: _as_text(value) if isinstance(value, bool) and types.get(key) in _NUMBERS else value
+            for key, value in given.items()
+            if value is not None or key not in types
+        }
 
 
 _NUMBERS = (int, float, int | None, float | None)
@@ -93,9 +104,7 @@ When = Annotated[
 Fraction = Annotated[float, BeforeValidator(_as_fraction), _schema("number", "string", format="percent")]
 """0.2 or 20%."""
 
-Change = Annotated[
-    float, Field(ge=-1), BeforeValidator(_as_change), _schema("number", "string", format="percent")
-]
+Change = Annotated[float, Field(ge=-1), BeforeValidator(_as_change), _schema("number", "string", format="percent")]
 """A relative change: 5%, -40% or 0.05."""
 
 Where = dict[Text, Many[Text]]

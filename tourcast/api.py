@@ -1,0 +1,100 @@
+"""The steps of the command line, from Python."""
+
+import os
+import time
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from tourcast.core.problems import InputError
+from tourcast.engine.cache import Cache
+from tourcast.engine.runner import run_steps
+from tourcast.planning import Plan, make_plan
+from tourcast.results.results import Results
+from tourcast.spec.checks import check_alone
+from tourcast.spec.loading import SpecSource, draft_of
+from tourcast.spec.model import Spec
+from tourcast.spec.names import Names
+from tourcast.store.runs import CACHE
+
+Data = pd.DataFrame | str | os.PathLike[str]
+
+
+def load(source: SpecSource) -> Spec:
+    """Read a spec from a YAML file or a mapping. Raises `InputError` with every fault.
+
+    A model's name that the spec does not define is left for `plan`, which may be given that model.
+    """
+    draft = draft_of(source)
+    names = Names(draft.spec, {})
+    draft = draft.with_problems([*names.malformed(), *check_alone(draft.spec)])
+    return draft.with_problems(names.unknown() if draft.problems else ()).finished()
+
+
+def plan(spec: SpecSource, *, data: Data | None = None, models: Mapping[str, object] | None = None) -> Plan:
+    """Check a spec against its data, and work out the steps. Nothing is fitted.
+
+    `data` replaces the spec's file. `models` are forecasters or learners of one's own, by the names that the
+    spec uses for them.
+    """
+    return make_plan(
+        draft_of(spec), data if data is None or isinstance(data, pd.DataFrame) else Path(data), models or {}
+    )
+
+
+def apply(
+    spec: SpecSource,
+    *,
+    data: Data | None = None,
+    models: Mapping[str, object] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Results:
+    """Run a spec. With `out`, write the report and the tables there and cache the steps; without it, write
+    nothing. `jobs` is the most processes to use, by default one for each core; `cluster` is the address of a
+    Dask scheduler to use instead."""
+    started = time.perf_counter()
+    planned = plan(spec, data=data, models=models)
+    folder = None if out is None else Path(out)
+    try:
+        if folder:
+            _check_folder(folder)
+        outcome = run_steps(
+            planned.steps,
+            cache=Cache(folder / CACHE) if folder and cache else None,
+            jobs=jobs,
+            cluster=cluster,
+            progress=progress,
+        )
+        results = Results(planned, outcome, time.perf_counter() - started)
+        if folder:
+            _write(results, folder)
+    except InputError as error:
+        raise planned.spec.origin.error(error.problems) from None
+    return results
+
+
+# The report's libraries are imported only when there is a report to write.
+
+
+def _check_folder(folder: Path) -> None:
+    from tourcast.report.files import WRITERS
+    from tourcast.store.publishing import check_folder
+
+    check_folder(folder, [*WRITERS, "forecast.csv", "history.csv", "metrics.csv", "predictions.csv"])
+
+
+def _write(results: Results, folder: Path) -> None:
+    from tourcast.report.files import WRITERS
+    from tourcast.store.csv_files import write_csv
+    from tourcast.store.publishing import publish
+
+    writers = {f"{name}.csv": partial(write_csv, table) for name, table in results.tables.items()}
+    writers |= {name: partial(write, results) for name, write in WRITERS.items()}
+    results.notices += tuple(publish(folder, writers, results.run))
+    results.folder = folder

@@ -1,0 +1,135 @@
+"""The command line. Each command imports what it needs, so that `--help` is quick."""
+
+import gc
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tourcast.core.problems import InputError
+from tourcast.core.threads import ONE_THREAD
+
+app = typer.Typer(
+    help="Tourism forecasts from a spreadsheet and a short YAML spec.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
+DataFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Read this file in place of the spec's.")]
+OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default out/<spec name>.")]
+
+
+@app.command()
+def init(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, TSV, Excel, ODS or Parquet file.")],
+    spec: Annotated[Path | None, typer.Option("-o", "--output", metavar="SPEC", help="The spec to write.")] = None,
+    horizon: Annotated[int | None, typer.Option(min=1, metavar="N", help="Periods to forecast.")] = None,
+) -> None:
+    """Look at a data file and write a spec that runs as it is."""
+    from tourcast.authoring.init import init_spec
+
+    _say([init_spec(data, spec, horizon).summary])
+
+
+@app.command()
+def validate(spec: SpecFile, data: DataFile = None) -> None:
+    """Check a spec, and the spec against its data."""
+    from tourcast import api, terminal
+
+    planned = api.plan(spec, data=data)
+    _say([*terminal.notice_lines(planned.notices), f"{spec} is valid: {terminal.data_line(planned.panel)}."])
+
+
+@app.command()
+def plan(spec: SpecFile, data: DataFile = None, out: OutFolder = None) -> None:
+    """Show the data as understood, and the steps that apply would run."""
+    from tourcast import api, terminal
+    from tourcast.engine.cache import Cache
+    from tourcast.store.runs import CACHE
+
+    _say(terminal.plan_lines(api.plan(spec, data=data), Cache(_folder(spec, out) / CACHE)))
+
+
+@app.command()
+def apply(
+    spec: SpecFile,
+    data: DataFile = None,
+    out: OutFolder = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The most processes; by default every core.")
+    ] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the step cache.")] = False,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the steps on a Dask cluster.")] = None,
+    show: Annotated[bool, typer.Option("--open", help="Open the report in the browser.")] = False,
+) -> None:
+    """Run a spec, and write the report and the tables."""
+    from tourcast import api, terminal
+
+    folder = _folder(spec, out)
+    results = api.apply(spec, data=data, out=folder, jobs=jobs, cache=not no_cache, cluster=cluster, progress=True)
+    _say(terminal.result_lines(results))
+    if show:
+        import webbrowser
+
+        webbrowser.open((folder / "report.html").absolute().as_uri())
+
+
+@app.command()
+def diff(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    new_folder: Annotated[Path | None, typer.Argument(metavar="[NEW_DIR]", help="A later run's folder.")] = None,
+    page: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The page to write; by default diff.html in the later folder."),
+    ] = None,
+) -> None:
+    """Show what changed between two runs, or between one folder's last two."""
+    from tourcast.comparison.command import diff_runs
+
+    _say(diff_runs(folder, new_folder, page))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of the spec, for completion in editors."""
+    from tourcast.spec.model import Spec
+
+    print(json.dumps(Spec.model_json_schema(), indent=1))
+
+
+def _folder(spec: Path, out: Path | None) -> Path:
+    return out or Path("out") / spec.stem
+
+
+def _say(lines: Iterable[str]) -> None:
+    print("\n".join(lines))
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    # Imports make many objects and no garbage; collecting among them is a tenth of a short run.
+    gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a script must not fail a finished run
+    try:
+        app()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        file = error.filename2 or error.filename
+        print(
+            f"{f'{file}: ' if file else ''}{error.strerror or error}\n"
+            "  fix: Close any program that has the file open, and check the folder's rights and free space. "
+            "Earlier results are unchanged.",
+            file=sys.stderr,
+        )
+        sys.exit(1)

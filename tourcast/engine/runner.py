@@ -1,0 +1,103 @@
+"""Runs a graph of steps, each at most once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from tourcast.core.steps import Output, Step
+from tourcast.engine.cache import Cache
+from tourcast.engine.packing import unpack
+from tourcast.engine.progress import progress_of
+from tourcast.engine.workers import Call, dask_cluster, process_pool, run_all, run_calls, usable_cores
+
+WORTH_WORKERS = 1.5
+"""Workers are started only if they could save about this many seconds."""
+
+
+@dataclass
+class Outcome:
+    outputs: dict[str, Output] = field(default_factory=dict)
+    """By step key."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """By step key, for the steps that were run and not found in the cache."""
+
+
+def run_steps(
+    steps: Sequence[Step],
+    *,
+    cache: Cache | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Outcome:
+    """`steps` holds each step once, after those that it needs."""
+    outcome = Outcome()
+    for step in steps if cache else ():
+        if cache and (output := cache.get(step)) is not None:
+            outcome.outputs[step.key] = output
+    pending = [step for step in steps if step.key not in outcome.outputs]
+    try:
+        with _executor(pending, jobs, cluster) as executor, progress_of(pending, progress) as ended:
+            _Run(outcome, cache, ended).complete(pending, executor)
+    finally:
+        if cache and pending:
+            cache.trim()
+    return outcome
+
+
+def _tasks(steps: Iterable[Step]) -> list[list[Step]]:
+    """Steps joined by group, the costliest task first so that no worker is left with it at the end."""
+    tasks: dict[tuple[str, bool], list[Step]] = {}
+    for step in steps:
+        tasks.setdefault((step.group or step.key, step.local), []).append(step)
+    return sorted(tasks.values(), key=_cost, reverse=True)
+
+
+def _cost(task: list[Step]) -> float:
+    return sum(step.seconds for step in task)
+
+
+def _executor(steps: list[Step], jobs: int | None, cluster: str | None) -> AbstractContextManager[Executor | None]:
+    tasks = _tasks(step for step in steps if not step.local)
+    if cluster and tasks:
+        return dask_cluster(cluster)
+    if sum(map(_cost, tasks[1:])) <= WORTH_WORKERS:
+        return nullcontext()
+    size = min(jobs or len(tasks), usable_cores(), len(tasks))
+    return process_pool(size) if size > 1 else nullcontext()
+
+
+@dataclass
+class _Run:
+    outcome: Outcome
+    cache: Cache | None
+    ended: Callable[[Step], None]
+
+    def complete(self, pending: list[Step], executor: Executor | None) -> None:
+        running: dict[Future[list[tuple[bytes, float]]], list[Step]] = {}
+        while pending or running:
+            ready = {step for step in pending if all(need.key in self.outcome.outputs for need in step.needs.values())}
+            for task in _tasks(step for step in pending if step in ready):
+                calls = list(map(self._call, task))
+                if executor is None or task[0].local:
+                    self._record(task, run_calls(calls))
+                else:
+                    running[executor.submit(run_all, calls)] = task
+            pending = [step for step in pending if step not in ready]
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                self._record(running.pop(future), future.result())
+
+    def _call(self, step: Step) -> Call:
+        return step.function, {
+            **step.arguments,
+            **{name: self.outcome.outputs[need.key] for name, need in step.needs.items()},
+        }
+
+    def _record(self, task: list[Step], results: Iterable[tuple[bytes, float]]) -> None:
+        for step, (packed, seconds) in zip(task, results, strict=True):
+            # Fresh outputs go through the same bytes as cached ones, so the two cannot differ.
+            self.outcome.outputs[step.key], self.outcome.seconds[step.key] = unpack(packed), seconds
+            if self.cache:
+                self.cache.put(step, packed)
+            self.ended(step)

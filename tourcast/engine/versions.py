@@ -1,0 +1,34 @@
+"""The versions that results depend on."""
+
+import hashlib
+import platform
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+_LIBRARIES = (
+    "tourcast",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "prophet",
+    "shap",
+    "statsmodels",
+    "holidays",
+    "hijridate",
+)
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+
+
+@cache
+def code_version() -> str:
+    """A hash of the source and the libraries, so that no result outlives the code that made it."""
+    digest = hashlib.sha256(f"{library_versions()}{platform.machine()}{platform.system()}".encode())
+    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()

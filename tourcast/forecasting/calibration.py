@@ -1,0 +1,139 @@
+"""Interval widths, from the errors that the same model made at earlier origins."""
+
+import numpy as np
+
+from tourcast.core.arrays import (
+    carry_both_ways,
+    latest_seen,
+    mean,
+    median,
+    padded,
+    ratio,
+    shifted,
+    trailing_mean,
+)
+from tourcast.core.panel import Array, Panel
+from tourcast.forecasting.spread import Spread, to_scale
+
+_ORIGINS = {1: 12, 4: 12, 12: 12}
+_ORIGIN_STEP = {1: 1, 4: 3, 12: 7}  # no multiple of a year, so origins fall in every season
+_YEARS_AHEAD = {1: 5, 4: 3, 12: 2}
+_LEAST_PAST = {1: 3, 4: 5, 12: 13}
+_OFFSET = 0.1
+_GROWTH = np.array([0.1, 0.25, 0.5, 1, 2, 4, 10, 30])
+"""The candidates for how much variance a year ahead adds, against the noise of one period."""
+_TYPICAL_GROWTH = {1: 8.0, 4: 1.8, 12: 0.8}
+_POWER = 1.25
+_PRIOR_YEARS = 2.0
+_WIDTH = {1: 1.0, 4: 1.0, 12: 1.0}
+_TYPICAL_CHANGE = 0.12  # mean absolute yearly change of the log, for a series too short to show its own
+_WIDEST = 1.2
+_FACTORS = 32
+_TYPICAL_CORRELATION = 0.3
+
+
+def replay_plan(values: Array, per_year: int) -> tuple[tuple[int, ...], int]:
+    """The origins to calibrate from, and how far ahead. Periods that most series lack are passed over."""
+    seen = (~np.isnan(values)).sum(axis=0)
+    usable = seen > 0.5 * np.maximum.accumulate(seen)
+    candidates = [int(t) for t in usable.nonzero()[0] if t >= _LEAST_PAST[per_year] and usable[t - 1]]
+    step = max(1, min(_ORIGIN_STEP[per_year], len(candidates) // _ORIGINS[per_year]))
+    return tuple(candidates[::-step][: _ORIGINS[per_year]][::-1]), _YEARS_AHEAD[per_year] * per_year
+
+
+def after_origins(values: Array, origins: tuple[int, ...], horizon: int) -> Array:
+    """Origin × series × horizon: what followed each origin."""
+    positions = np.array(origins, dtype=int)[:, None] + np.arange(horizon)
+    return padded(values, after=horizon)[:, positions].swapaxes(0, 1)
+
+
+def calibrate(
+    past: Panel,
+    origins: tuple[int, ...],
+    replays: Array,
+    truth: Array,
+    factor: Array,
+    doubt: Array,
+    inside: Array,
+) -> Spread:
+    """`past` is as the model saw it, and `factor` (series × horizon) is what the pipeline multiplies by."""
+    year, horizon = past.per_year, factor.shape[1]
+    level = carry_both_ways(trailing_mean(past.values, max(year, 2)))
+    offset = _OFFSET * np.maximum(level, 0.05 * mean(past.values)[:, None]) + 1e-12
+    at_origins = offset[:, np.array(origins, dtype=int) - 1].T[..., None]
+    errors = to_scale(truth, at_origins, past.maximum) - to_scale(replays, at_origins, past.maximum)
+
+    # A series that ends early is forecast further ahead than the others.
+    steps = past.n_periods - latest_seen(~np.isnan(past.values))[:, -1:] + np.arange(horizon)
+    scale, growth = _scales(errors, _yearly_change(past, offset, inside), steps / year, year)
+    variance = _added_variance(growth, np.arange(1, horizon + 1) / year)
+    covariance = np.minimum.outer(variance, variance) + 0.2 + 0.8 * np.eye(horizon)
+    return Spread(
+        scale=np.minimum(scale * _WIDTH[year], _WIDEST),
+        doubt=doubt,
+        offset=offset[:, -1:] * np.maximum(factor, 0.05),
+        over_time=covariance / np.sqrt(np.outer(1 + variance, 1 + variance)),
+        loadings=_loadings(errors),
+        maximum=past.maximum,
+    )
+
+
+def _added_variance(growth: Array | float, years: Array) -> Array:
+    """Faster than a random walk at first, since the trend is uncertain too; like one after five years."""
+    return growth * years * np.minimum(years, 5) ** (_POWER - 1)
+
+
+def _yearly_change(past: Panel, offset: Array, inside: Array) -> Array:
+    """How much each series moves in a year: the width to use where it has too few errors of its own."""
+    now = np.where(inside, np.nan, past.values)
+    earlier = shifted(now, past.per_year)
+    changes = np.abs(to_scale(now, offset, past.maximum) - to_scale(earlier, offset, past.maximum))
+    changes = changes[:, -max(8 * past.per_year, 15) :]
+    years = (~np.isnan(changes)).sum(axis=1) / past.per_year
+    own = np.nan_to_num(mean(np.minimum(changes, 5 * median(changes)[:, None] + 0.05)))
+    return (years * own + 0.5 * _TYPICAL_CHANGE) / (years + 0.5)
+
+
+def _scales(errors: Array, change: Array, years_ahead: Array, year: int) -> tuple[Array, float]:
+    """Each series' error scale at each step, and the panel's growth of variance.
+
+    For every candidate growth, a series' scale is its mean absolute error, shrunk toward what its yearly
+    changes suggest. The candidates are then averaged by their likelihood for the series and for the panel.
+    """
+    counts, sums = (~np.isnan(errors)).sum(axis=0), np.nansum(np.abs(errors), axis=0)
+    shapes = np.sqrt(1 + _added_variance(_GROWTH[:, None], np.arange(1, errors.shape[-1] + 1) / year))
+    count = counts.sum(axis=1, keepdims=True)
+    own = ratio(sums @ (1 / shapes.T), count, otherwise=0) + 1e-9
+    # Errors of overlapping origins are far from independent: count the years that they span.
+    evidence = np.minimum(counts[:, :1] * _ORIGIN_STEP[year], count) / year
+    fit = -(np.log(own) + ratio(counts @ np.log(shapes.T), count, otherwise=0)) * evidence * np.sqrt(year) * 2
+    pooled = fit.sum(axis=0) / max(1, np.sqrt(len(fit)), len(fit) / 4)
+    pooled -= 0.5 * np.square(np.log(_GROWTH / _TYPICAL_GROWTH[year]) / 1.0)
+    weights = _normalised(fit + pooled)
+
+    prior = change[:, None] / np.sqrt(1 + _GROWTH)
+    against_prior = (evidence * np.log(np.clip(own / prior, 0.1, 10))).sum(axis=0) / (evidence.sum() + 10)
+    share = evidence / (evidence + _PRIOR_YEARS)
+    noise = share * own + (1 - share) * prior * np.exp(against_prior)
+    log_scale = (weights * np.log(noise)).sum(axis=1, keepdims=True)
+    for growth, weight in zip(_GROWTH, weights.T, strict=True):
+        log_scale = log_scale + weight[:, None] * 0.5 * np.log1p(_added_variance(growth, years_ahead))
+    return np.exp(log_scale), float(np.exp(weights.mean(axis=0) @ np.log(_GROWTH)))
+
+
+def _normalised(log_weights: Array) -> Array:
+    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def _loadings(errors: Array) -> Array:
+    """The series' errors themselves, as unit rows: their dot products are the correlations. Few errors lean
+    on a typical correlation, through one more factor that all series share."""
+    columns = errors.swapaxes(0, 1).reshape(errors.shape[1], -1)
+    columns = columns[:, ~np.isnan(columns).all(axis=0)]
+    columns = columns[:, np.unique(np.linspace(0, columns.shape[1] - 1, min(_FACTORS, columns.shape[1])).astype(int))]
+    count = (~np.isnan(columns)).sum(axis=1, keepdims=True)
+    columns = np.nan_to_num(columns)
+    trust = count / (count + 8)
+    unit = ratio(columns, np.linalg.norm(columns, axis=1, keepdims=True), otherwise=0)
+    return np.hstack([unit * np.sqrt(trust), np.sqrt((1 - trust) * _TYPICAL_CORRELATION)])

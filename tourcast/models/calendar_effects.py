@@ -1,0 +1,47 @@
+"""What holidays and events do to a series, learned from how they move between years."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tourcast.core.arrays import carry_both_ways, median, shifted, trailing_mean
+from tourcast.core.panel import Array
+
+_PRIOR = 0.35  # the spread of a column's whole effect on the logarithm, before seeing the data
+_FLOOR = 0.02
+
+
+def calendar_factors(values: Array, calendar: Mapping[str, Array], per_year: int) -> Array | None:
+    """Series × (past + horizon): the multiple that the calendar explains. None without a calendar."""
+    if not calendar:
+        return None
+    columns = np.stack(list(calendar.values()), axis=-1)
+    return np.exp(np.matmul(columns, calendar_effects(values, calendar, per_year)[..., None])[..., 0])
+
+
+def calendar_effects(values: Array, calendar: Mapping[str, Array], per_year: int) -> Array:
+    """Series × column: the change in the logarithm for each day of a holiday, or while an event lasts.
+
+    A robust ridge regression, on changes from a year before less their local trend, so that level, trend
+    and fixed season all drop out.
+    """
+    logs = np.log(values + _FLOOR * carry_both_ways(trailing_mean(values, per_year)) + 1e-300)
+    columns = np.stack([column[:, : values.shape[1]] for column in calendar.values()], axis=1)
+    target = _surprise(logs, per_year)
+    design = np.nan_to_num(_surprise(columns + 0 * logs[:, None], per_year))
+    seen, target = ~np.isnan(target), np.nan_to_num(target)
+    ridge = np.square(np.maximum(columns.max(axis=-1), 1) / _PRIOR)[:, None] * np.eye(len(calendar))
+    residual = target
+    for _ in range(6):
+        noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + 1e-4
+        weighted = design * (seen / np.square(np.maximum(noise, np.abs(residual) / 2)))[:, None]
+        effects = np.linalg.solve(weighted @ design.mT + ridge, weighted @ target[..., None])[..., 0]
+        residual = target - np.matmul(effects[:, None], design)[:, 0]
+    return effects
+
+
+def _surprise(values: Array, per_year: int) -> Array:
+    change = values - shifted(values, per_year)
+    reach = max(per_year // 2, 2)
+    around = trailing_mean(np.concatenate([change, np.full((*change.shape[:-1], reach), np.nan)], -1), 2 * reach + 1)
+    return change - around[..., reach:]

@@ -1,0 +1,1 @@
+"""The Türkiye study: a fractional-order polynomial and its two solvers."""

@@ -1,0 +1,171 @@
+"""The one-step map of the Türkiye study: next year's value is a polynomial of this year's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from tourcast.core.arrays import any_in_row, latest_seen, padded, shifted
+from tourcast.core.forecast import Forecast, Future
+from tourcast.core.notices import notice_for
+from tourcast.core.panel import Array, Panel
+from tourcast.core.problems import Problem
+from tourcast.models.base import Model
+from tourcast.models.polynomial.bounds import Bounds
+from tourcast.models.polynomial.exact import ExactSolver, solve_exactly, squared_error
+from tourcast.models.polynomial.genetic import GeneticSolver
+
+ETA_LADDER = (2, 1.5, 1, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05, 0.02)
+"""What `eta: auto` tries, loosest first."""
+RUNAWAY = 4
+"""A path is out of range above this many times the series' largest value."""
+_YEARS_CHECKED = 10
+_STILL = 1e-3  # a move below this share of the largest value is no oscillation
+_FLOOR = 1e-6  # keeps negative powers of zero finite
+
+
+class FractionalPolynomial(Model):
+    """Next year's value is a polynomial of this year's, with fractional powers and bounded weights; the
+    forecast applies it year after year. This is the model of the Türkiye study."""
+
+    kind: Literal["fractional_polynomial"] = "fractional_polynomial"
+    exponents: tuple[Annotated[float, Field(ge=-10, le=10)], ...] = Field(
+        (0.5, 0.8, 1, 2),
+        min_length=1,
+        max_length=20,
+        description="As in the study's Equation 1, each power is multiplied by itself: 0.8 gives the term "
+        "y^1.6. A constant is always added.",
+    )
+    bounds: Bounds = Field(Bounds(), description="The limits on the weights.")
+    solver: ExactSolver | GeneticSolver = Field(
+        ExactSolver(), discriminator="kind", description="How the weights are found."
+    )
+
+    def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
+        basis = _Basis.of(past, np.array([0, *self.exponents]) * 2)
+        fit = self._fit(basis, past, future.horizon, seed)
+        path = basis.iterate(fit["weights"], future.horizon)
+        fitted = basis.apply(fit["weights"], shifted(basis.values, past.per_year))
+        has_pairs = any_in_row(basis.design[..., 0])
+        optimum = solve_exactly(basis.design, basis.target, fit["lower"], fit["upper"])
+        costs = {
+            "cost": squared_error(basis.design, basis.target, fit["weights"]) * basis.peak**2,
+            "optimal_cost": squared_error(basis.design, basis.target, optimum) * basis.peak**2,
+        }
+        if isinstance(self.solver, GeneticSolver):
+            costs["convergence"] = fit["history"] * basis.peak[:, None] ** 2
+        raw = {name: fit[name] * basis.to_raw for name in ("weights", "lower", "upper")}
+        return Forecast(
+            points=np.where(has_pairs[:, None], path * basis.peak[:, None], np.nan),
+            fitted=fitted * basis.peak[:, None],
+            details={"powers": basis.powers.tolist(), "eta": fit["eta"], **raw, **costs},
+            notices=notice_for(
+                past,
+                has_pairs & ~_in_range(path) & basis.target.any(axis=1),
+                "diverged",
+                f"The polynomial diverges, so its path is held between zero and {RUNAWAY} times the "
+                "largest value. `bounds: {eta: auto}` avoids this.",
+            ),
+        )
+
+    def _fit(self, basis: "_Basis", past: Panel, horizon: int, seed: int) -> dict[str, Array]:
+        if self.bounds.lower is not None and self.bounds.upper is not None:
+            lower, upper = (
+                np.array(self.bounds.lower) / basis.to_raw,
+                np.array(self.bounds.upper) / basis.to_raw,
+            )
+            return self._solve(basis, slice(None), lower, upper, seed) | {"eta": np.full(len(lower), np.nan)}
+        stated = self.bounds.etas(past)
+        fit: dict[str, Array] = {}
+        rows = np.arange(past.n_series)
+        for rung in ETA_LADDER:
+            eta = np.where(np.isnan(stated[rows]), rung, stated[rows])
+            upper = np.repeat(eta[:, None], len(basis.powers), axis=1)
+            for name, values in (self._solve(basis, rows, -upper, upper, seed) | {"eta": eta}).items():
+                fit.setdefault(name, values)[rows] = values
+            path = basis.iterate(fit["weights"], max(horizon, _YEARS_CHECKED * past.per_year))
+            unstable = ~_in_range(path) | _oscillates(path, past.per_year)
+            rows = (unstable & np.isnan(stated) & basis.target.any(axis=1)).nonzero()[0]
+            if not rows.size:
+                break
+        return fit
+
+    def _solve(self, basis: "_Basis", rows: Array | slice, lower: Array, upper: Array, seed: int) -> dict[str, Array]:
+        problem = basis.design[rows], basis.target[rows], lower, upper
+        if isinstance(self.solver, ExactSolver):
+            return {"weights": solve_exactly(*problem), "lower": lower, "upper": upper}
+        weights, history = self.solver.solve(*problem, seed)
+        return {"weights": weights, "lower": lower, "upper": upper, "history": history}
+
+    def check(self, panel: Panel) -> Iterator[Problem]:
+        return (problem.under("bounds") for problem in self.bounds.check(panel, len(self.exponents) + 1))
+
+    def seconds(self, panel: Panel) -> float:
+        if isinstance(self.solver, ExactSolver):
+            return 3e-4 * panel.n_series
+        return 3e-7 * panel.n_series * self.solver.population * self.solver.generations
+
+    @property
+    def refits(self) -> int:
+        return 3
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """The problem in units where the largest value, and the largest of each term, is 1. There every bound
+    is ±η."""
+
+    values: Array
+    peak: Array
+    powers: Array
+    term_peaks: Array
+    design: Array
+    """Series × pair × term, from last year's value. A pair with a missing value is a row of zeros."""
+    target: Array
+    year: int
+
+    @classmethod
+    def of(cls, past: Panel, powers: Array) -> "_Basis":
+        peak = np.nanmax(past.values, axis=1)
+        peak = np.where(peak > 0, peak, 1)
+        values = past.values / peak[:, None]
+        terms = _terms(values, powers)
+        term_peaks = np.maximum(np.nanmax(terms, axis=1), _FLOOR)
+        previous = shifted(values, past.per_year)
+        paired = ~np.isnan(values + previous)
+        design = np.where(paired[..., None], _terms(previous, powers) / term_peaks[:, None], 0)
+        return cls(values, peak, powers, term_peaks, design, np.where(paired, values, 0), past.per_year)
+
+    @property
+    def to_raw(self) -> Array:
+        return self.peak[:, None] ** (1 - self.powers) / self.term_peaks
+
+    def apply(self, weights: Array, values: Array) -> Array:
+        return np.matmul(_terms(values, self.powers), (weights / self.term_peaks)[..., None])[..., 0]
+
+    def iterate(self, weights: Array, horizon: int) -> Array:
+        """Each season goes on from its own latest value, through any gap at the end."""
+        years, periods = -(-horizon // self.year), self.values.shape[1]
+        path = padded(self.values, before=-periods % self.year, after=years * self.year)
+        path = path.reshape(len(path), -1, self.year)
+        latest = latest_seen(~np.isnan(path.mT))[..., -1]
+        for year in range(max(latest.min(), 0) + 1, path.shape[1]):
+            step = np.clip(self.apply(weights, path[:, year - 1]), 0, RUNAWAY)
+            path[:, year] = np.where(year > latest, step, path[:, year])
+        return path[:, -years:].reshape(len(path), -1)[:, :horizon]
+
+
+def _terms(values: Array, powers: Array) -> Array:
+    return np.maximum(values[..., None], np.where(powers < 0, _FLOOR, 0)) ** powers + 0 * values[..., None]
+
+
+def _in_range(path: Array) -> Array:
+    return ~any_in_row((path <= 0) | (path >= RUNAWAY))
+
+
+def _oscillates(path: Array, year: int) -> Array:
+    moves = path[:, year:] - path[:, :-year]
+    direction = np.sign(moves) * (np.abs(moves) > _STILL)
+    return (direction[:, year:] * direction[:, :-year] < 0).any(axis=1)

@@ -1,0 +1,57 @@
+"""The pieces of `Results`. Arrays over *nodes* have the totals first, then the series."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tourcast.core.panel import Array
+from tourcast.forecasting.prediction import Prediction
+from tourcast.forecasting.projection import Projection
+from tourcast.forecasting.shocks import Shock
+from tourcast.models.base import Model
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    model: Model
+    prediction: Prediction
+    """Over the series: fitted values, the model's details, the drivers that it was given."""
+    projection: Projection
+    """Over nodes: what is published."""
+
+
+@dataclass(frozen=True)
+class WhatIfResult:
+    model: str
+    baseline: Projection
+    projection: Projection
+    shocks: Mapping[str, Shock]
+    """The shocks that it changes or adds, after merging."""
+
+
+@dataclass(frozen=True)
+class ShockResult:
+    """A past shock, as the headline measured it."""
+
+    name: str
+    detected: bool
+    first: int
+    last: int
+    """The ordinals of its window, as far as the data goes."""
+    without: Array
+    """Node × period from `first` on: the path without the shock. NaN where it was not measured."""
+    values: Array
+    """The same shape: the actuals, and then the headline before any adjustments."""
+    ceiling: Array
+    half_life: Array
+    """For each series, stated or estimated; NaN for those that it did not touch."""
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How the headline did in the first scenario that made real forecasts with it and with the benchmark."""
+
+    scenario: str
+    benchmark: str
+    headline_mae: Array
+    benchmark_mae: Array
+    """For each series; NaN where nothing was scored."""

@@ -1,0 +1,191 @@
+"""Everything that a run found."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tourcast.core.notices import Notice, merged
+from tourcast.core.panel import Array
+from tourcast.core.steps import Step
+from tourcast.engine.runner import Outcome
+from tourcast.forecasting.hierarchy import Hierarchy, weights_through
+from tourcast.forecasting.prediction import Prediction, ShockEffect
+from tourcast.forecasting.projection import Projection, whole_years
+from tourcast.planning import Plan
+from tourcast.results import tables
+from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
+from tourcast.results.record import run_record
+from tourcast.scenarios.base import Scenario, ScenarioResult
+
+
+class Results:
+    """The output tables are DataFrames, named as their files are. The rest is arrays over *nodes*: the totals
+    first, then the series."""
+
+    def __init__(self, plan: Plan, outcome: Outcome, seconds: float) -> None:
+        self.plan, self.spec, self.panel = plan, plan.spec, plan.panel
+        self.headline, self.horizon, self.levels = (
+            plan.spec.headline,
+            plan.context.horizon,
+            plan.context.levels,
+        )
+        self.hierarchy = Hierarchy.of(self.panel, plan.context.setup.total_levels)
+        self.nodes = self.hierarchy.keys + self.panel.keys
+        self.years = whole_years(self.panel, self.horizon)
+        self.weights = weights_through(self.panel, self.horizon)
+        """Series × (past + horizon): what a rate is averaged by. None for counts."""
+        self.folder: Path | None = None
+        """Where the files were written, if they were."""
+
+        def projection(step: Step) -> Projection:
+            return Projection.from_output(outcome.outputs[step.key])
+
+        self.models = {
+            name: ModelResult(
+                plan.context.models[name],
+                Prediction.from_output(outcome.outputs[step.needs["prediction"].key]),
+                projection(step),
+            )
+            for name, step in plan.forecasts.items()
+        }
+        self.unadjusted = projection(plan.unadjusted) if plan.unadjusted else None
+        self.what_ifs = {
+            name: WhatIfResult(
+                what_if.model or self.headline,
+                projection(plan.what_ifs[name][0]),
+                projection(plan.what_ifs[name][1]),
+                shocks={
+                    key: shock
+                    for key, shock in what_if.merged_shocks(self.spec.shocks).items()
+                    if key in what_if.shocks
+                },
+            )
+            for name, what_if in self.spec.what_ifs.items()
+        }
+        self.scenarios: dict[str, tuple[Scenario, ScenarioResult]] = {
+            name: (scenario, work.finish([outcome.outputs[step.key] for step in work.steps]))
+            for name, (scenario, work) in plan.scenarios.items()
+        }
+        self.notices: tuple[Notice, ...] = merged(
+            [
+                *plan.notices,
+                *(replace(n, source=name) for name, made in self.models.items() for n in made.prediction.notices),
+                *(replace(n, source=name) for name, (_, result) in self.scenarios.items() for n in result.notices),
+            ]
+        )
+        self.run = run_record(plan, outcome, self.notices, seconds)
+        """What run.json holds, less the list of files."""
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.panel.n_series} series: {', '.join(self.tables)}>"
+
+    # Tables
+
+    @cached_property
+    def forecast(self) -> pd.DataFrame:
+        return tables.forecast(self, yearly=False)
+
+    @cached_property
+    def forecast_yearly(self) -> pd.DataFrame:
+        """Whole years only, and empty for yearly data."""
+        return tables.forecast(self, yearly=True)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        return tables.history(self.panel)
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return tables.metrics(self)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return tables.predictions(self)
+
+    @cached_property
+    def what_if(self) -> pd.DataFrame:
+        return tables.what_if(self)
+
+    @cached_property
+    def what_if_yearly(self) -> pd.DataFrame:
+        return tables.what_if_yearly(self)
+
+    @cached_property
+    def targets(self) -> pd.DataFrame:
+        return tables.targets(self)
+
+    @cached_property
+    def shocks(self) -> pd.DataFrame:
+        return tables.shocks(self)
+
+    @property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        """The tables that this run writes, by the names of their files."""
+        always = ["forecast", "history", "metrics", "predictions"] + ["forecast_yearly"] * (self.panel.per_year > 1)
+        if_any = [name for name in tables.NAMES if name not in always and len(getattr(self, name))]
+        return {name: getattr(self, name) for name in tables.NAMES if name in always + if_any}
+
+    # Arrays
+
+    def over_nodes(self, values: Array, first: int) -> Array:
+        """Series × period from the ordinal `first` on, with the totals put on top."""
+        span = slice(first - self.panel.start, first - self.panel.start + values.shape[1])
+        return self.hierarchy.with_totals(values, None if self.weights is None else self.weights[:, span])
+
+    @cached_property
+    def actuals(self) -> Array:
+        """Node × past."""
+        return self.over_nodes(self.panel.values, self.panel.start)
+
+    @cached_property
+    def past_shocks(self) -> list[ShockResult]:
+        names = [name for name, shock in self.spec.shocks.items() if shock.has_begun(self.panel)]
+        return [
+            self._shock(
+                effect,
+                f"detected_{self.panel.period(effect.first)}" if effect.declared is None else names[effect.declared],
+            )
+            for effect in self.models[self.headline].prediction.shocks
+        ]
+
+    def _shock(self, effect: ShockEffect, name: str) -> ShockResult:
+        line = np.hstack([self.panel.values, self.models[self.headline].prediction.points])
+        values = line[:, effect.first - self.panel.start :][:, : effect.without.shape[1]]
+        touched = ~np.isnan(effect.ceiling)[:, None]
+        without = self.over_nodes(np.where(touched, effect.without, values), effect.first)
+        without[self.hierarchy.with_totals(1.0 * touched)[:, 0] == 0] = np.nan
+        return ShockResult(
+            name,
+            effect.declared is None,
+            effect.first,
+            effect.last,
+            without,
+            self.over_nodes(values, effect.first),
+            effect.ceiling,
+            effect.half_life,
+        )
+
+    @cached_property
+    def tested_horizon(self) -> int:
+        """The furthest that any scenario forecast with the headline. Periods beyond it are untested."""
+        return max((result.details["reach"] for result in self._tests_of_headline().values()), default=0)
+
+    @cached_property
+    def trust(self) -> Trust | None:
+        benchmarks = ["seasonal_naive"] + ["naive"] * (self.panel.per_year == 1)
+        for name, result in self._tests_of_headline().items():
+            errors = result.details["by_series"]["mae"]
+            if benchmark := next((model for model in benchmarks if model in errors and model != self.headline), None):
+                return Trust(name, benchmark, errors[self.headline], errors[benchmark])
+        return None
+
+    def _tests_of_headline(self) -> dict[str, ScenarioResult]:
+        return {
+            name: result
+            for name, (_, result) in self.scenarios.items()
+            if result.details.get("reach") and self.headline in result.details["by_series"]["mae"]
+        }

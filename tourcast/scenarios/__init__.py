@@ -1,0 +1,1 @@
+"""Experiments that evaluate models. `registry` lists them."""

@@ -1,0 +1,60 @@
+"""Rolling-origin evaluation."""
+
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from pydantic import Field
+
+from tourcast.core.problems import Problem
+from tourcast.scenarios.base import Context
+from tourcast.scenarios.temporal import Fold, Temporal
+
+BENCHMARK = "seasonal_naive"
+
+_DEFAULT_FOLDS = 4
+_SERIES_FOLDS_ENOUGH = 400
+
+
+class Backtest(Temporal):
+    """Forecasts are made from several earlier origins, each knowing only what came before it, and scored
+    against what followed."""
+
+    kind: Literal["backtest"] = "backtest"
+    horizon: int | None = Field(
+        None,
+        ge=1,
+        description="Periods forecast from each origin. By default, one year (two of yearly data).",
+    )
+    folds: int = Field(3, ge=1, le=500, description="How many origins. The last one's horizon ends with the data.")
+    step: int = Field(1, ge=1, description="Periods between origins.")
+
+    scores_training = False
+
+    @classmethod
+    def by_default(cls, context: Context) -> Self | None:
+        """The headline against seasonal naive, as far ahead as the forecast if the data allows. None if the
+        data is too short to hold anything out."""
+        panel = context.panel
+        spare = panel.n_periods - max(panel.per_year, 2, panel.n_periods // 2)
+        if spare < 1:
+            return None
+        horizon = min(context.horizon, max(2 * panel.per_year, 4), max(spare * 2 // 3, 1))
+        # Many series give a sound score from one origin; a few need several.
+        wanted = min(_DEFAULT_FOLDS, -(-_SERIES_FOLDS_ENOUGH // (2 * panel.n_series)))
+        folds = min(wanted, (spare - horizon) // panel.per_year + 1)
+        models = tuple(dict.fromkeys([context.forecast_models[0], BENCHMARK]))
+        return cls(models=models, horizon=horizon, folds=folds, step=panel.per_year)
+
+    def cuts(self, context: Context) -> list[Fold]:
+        horizon = self.horizon or max(context.panel.per_year, 2)
+        last = context.panel.stop - horizon
+        return [(last - self.step * back, horizon) for back in reversed(range(self.folds))]
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        yield from super().check(context)
+        panel = context.panel
+        if (missing := panel.start + 1 - self.cuts(context)[0][0]) > 0:
+            yield Problem(
+                f"the backtest needs {panel.n_periods + missing} periods, and the data has {panel.n_periods}",
+                "Lower `folds`, `horizon` or `step`.",
+            )

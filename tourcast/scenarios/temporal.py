@@ -1,0 +1,166 @@
+"""Scenarios that cut the data in time, forecast through the one pipeline, and score what followed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from tourcast.core.notices import Notice, merged
+from tourcast.core.panel import Array
+from tourcast.core.problems import Problem
+from tourcast.core.steps import Output, Work
+from tourcast.forecasting.prediction import Prediction
+from tourcast.forecasting.shocks import inside_any
+from tourcast.forecasting.steps import prediction_step
+from tourcast.scenarios.base import Context, ScenarioResult
+from tourcast.scenarios.metrics import (
+    Score,
+    bound_columns,
+    mase_by_series,
+    mean_by_series,
+    naive_error,
+    scores,
+)
+from tourcast.scenarios.scored import Scored, metrics_table
+
+Fold = tuple[int, int]
+"""The ordinal of the first period to forecast, and how many periods."""
+Rows = dict[str, Array]
+
+
+class Temporal(Scored):
+    drivers: Literal["forecast", "actual"] = Field(
+        "forecast",
+        description="`actual` gives models the drivers' real values in the test periods. Nobody knows those in "
+        "advance, so such scores are labelled and are not forecast accuracy.",
+    )
+
+    intervals: ClassVar[bool] = True
+    scores_training: ClassVar[bool] = True
+
+    def cuts(self, context: Context) -> list[Fold]:
+        raise NotImplementedError
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        yield from super().check(context)
+        if self.drivers == "actual" and not context.panel.drivers:
+            yield Problem("the spec has no drivers", "Remove this, or add `series.drivers`.", ("drivers",))
+
+    def over_folds(self, folds: Sequence[Rows], levels: tuple[float, ...]) -> dict[str, Score]:
+        """By default, the folds' predictions are scored as one set."""
+        return scores(_joined(folds), levels)
+
+    def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
+        panel, models = context.panel, self.contestants(context)
+        known = panel.drivers if self.drivers == "actual" else None
+        pasts = [(panel.before(origin, known), horizon) for origin, horizon in self.cuts(context)]
+        steps = [
+            prediction_step(
+                f"{name}: {label} from {panel.period(past.stop)}",
+                past,
+                model,
+                horizon,
+                context.setup,
+                intervals=self.intervals,
+                fitted=self.scores_training,
+            )
+            for label, model in models.items()
+            for past, horizon in pasts
+        ]
+        return Work(steps, partial(self._finish, list(models), context))
+
+    def _finish(self, names: list[str], context: Context, outputs: Sequence[Output]) -> ScenarioResult:
+        panel, cuts = context.panel, self.cuts(context)
+        levels = context.levels if self.intervals else ()
+        shocked = inside_any(context.setup.shocks, panel)
+        yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
+        metrics, tables, notices = [], [], list[Notice]()
+        by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}
+        by_fold = {}
+        for index, name in enumerate(names):
+            predictions = list(map(Prediction.from_output, outputs[index * len(cuts) : (index + 1) * len(cuts)]))
+            tests, trains = [], []
+            for fold, ((origin, _), made, yardstick) in enumerate(zip(cuts, predictions, yardsticks, strict=True), 1):
+                columns = {"forecast": made.points}
+                for level in levels:
+                    assert made.spread is not None
+                    columns |= dict(zip(bound_columns(level), made.spread.bounds(made.points, level), strict=True))
+                tests.append(_rows(context, fold, origin, columns, shocked, yardstick))
+                if made.fitted is not None:
+                    trains.append(_rows(context, fold, panel.start, {"forecast": made.fitted}, shocked, yardstick))
+                notices += [replace(notice, source=name) for notice in made.notices if notice.kind == "fallback"]
+
+            usual = [_outside_shocks(rows) for rows in tests]
+            found = self.over_folds(usual, levels)
+            if any(rows["in_shock"].any() for rows in tests):
+                found |= {f"{key}_with_shocks": score for key, score in self.over_folds(tests, levels).items()}
+            if trains:
+                metrics.append((name, "train", self.over_folds([_outside_shocks(rows) for rows in trains], ())))
+            metrics.append((name, "test", found))
+            tables.append(pd.DataFrame({"model": name, **_joined(tests)}).drop(columns=["scale", "peak"]))
+
+            scored = _joined(usual)
+            error = np.abs(scored["actual"] - scored["forecast"])
+            by_series["mae"][name] = mean_by_series(error, scored["series"], panel.n_series)
+            by_series["mase"][name] = mase_by_series(scored, panel.n_series)
+            by_fold[name] = {
+                "scores": [{key: score[0] for key, score in scores(rows).items()} for rows in usual],
+                "details": [made.details for made in predictions],
+            }
+        table = pd.concat(tables, ignore_index=True)
+        steps_scored = table["step"][~table["in_shock"]]
+        as_published = self.drivers == "forecast" and not self.without
+        details = {
+            "folds": [(panel.period(origin), panel.period(origin + horizon - 1)) for origin, horizon in cuts],
+            "by_series": by_series,
+            "by_fold": by_fold,
+            # How far ahead real forecasts were put to the test.
+            "reach": int(steps_scored.max()) if len(steps_scored) and as_published else 0,
+        }
+        return ScenarioResult(metrics_table(metrics, self.drivers), table, details, merged(notices))
+
+
+def _yardsticks(context: Context, origin: int, shocked: Array) -> tuple[Array, float]:
+    """MASE's scale for each series, and the largest value, both from the training part alone."""
+    cut = origin - context.panel.start
+    training = context.panel.values[:, :cut]
+    scale = naive_error(np.where(shocked[:, :cut], np.nan, training), context.panel.per_year)
+    return scale, float(np.nanmax(training, initial=0))
+
+
+def _rows(
+    context: Context,
+    fold: int,
+    first: int,
+    columns: Mapping[str, Array],
+    shocked: Array,
+    yardstick: tuple[Array, float],
+) -> Rows:
+    """A row for each series and period, from the ordinal `first` on, that has an actual and a prediction."""
+    offset = first - context.panel.start
+    span = slice(offset, offset + columns["forecast"].shape[1])
+    actual = context.panel.values[:, span]
+    series, position = cells = np.isfinite(actual + columns["forecast"]).nonzero()
+    return {
+        "fold": np.full(series.size, fold),
+        "series": series,
+        "ordinal": first + position,
+        "step": position + 1,
+        "actual": actual[cells],
+        **{name: values[cells] for name, values in columns.items()},
+        "in_shock": shocked[:, span][cells],
+        "scale": yardstick[0][series],
+        "peak": np.full(series.size, yardstick[1]),
+    }
+
+
+def _outside_shocks(rows: Rows) -> Rows:
+    return {name: values[~rows["in_shock"]] for name, values in rows.items()}
+
+
+def _joined(folds: Sequence[Rows]) -> Rows:
+    return {name: np.concatenate([rows[name] for rows in folds]) for name in folds[0]}

@@ -1,0 +1,92 @@
+"""The whole spec."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PrivateAttr, field_validator, model_validator
+
+from tourcast.core.panel import Panel
+from tourcast.core.settings import Many, Settings, Text, When
+from tourcast.data.settings import DataSettings, SeriesSettings
+from tourcast.forecasting.adjustments import Adjustment
+from tourcast.forecasting.breaks import Break
+from tourcast.forecasting.shocks import Shock
+from tourcast.forecasting.targets import Target
+from tourcast.models.features import Features
+from tourcast.models.registry import AnyModel
+from tourcast.scenarios.registry import AnyScenario
+from tourcast.spec.origin import Origin
+from tourcast.spec.report import ReportSettings
+from tourcast.spec.what_if import WhatIf
+
+MOST_YEARS_AHEAD = 50
+
+
+class ForecastSettings(Settings):
+    """What to forecast."""
+
+    horizon: int | None = Field(
+        None, ge=1, description="Periods after the data. By default two years, or five of yearly data."
+    )
+    until: When | None = Field(None, description="Or the last period to forecast.")
+    models: Many[Text] = Field(("auto",), min_length=1, description="The models; the first is the headline.")
+    levels: Many[Annotated[float, Field(ge=10, le=99.9)]] = Field(
+        (80, 95), min_length=1, max_length=9, description="The intervals, in percent."
+    )
+    adjust: Many[Adjustment] = Field(
+        (), description="The analyst's judgement on the headline. Each entry needs a `reason`."
+    )
+
+    @field_validator("levels")
+    @classmethod
+    def _ascending(cls, levels: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(levels)))
+
+    @model_validator(mode="after")
+    def _one_end(self) -> Self:
+        if self.horizon and self.until:
+            raise ValueError("both `horizon` and `until` are given. Keep one.")
+        return self
+
+    def periods_after(self, panel: Panel) -> int:
+        if self.until:
+            return self.until.last(panel.per_year) + 1 - panel.stop
+        return self.horizon or max(2 * panel.per_year, 5)
+
+
+class Spec(Settings):
+    """A tourcast spec."""
+
+    version: Literal[1] = Field(1, description="The version of the spec's format.")
+    title: Text = Field("", description="The report's title.")
+    seed: int = Field(0, description="Every random choice derives from it.")
+    data: DataSettings = Field(DataSettings(), description="Where the data is, and how to read the file.")
+    series: SeriesSettings = Field(description="Which columns make the series.")
+    shocks: dict[Text, Shock] = Field({}, description="Named windows in which demand was not itself.")
+    detect_shocks: bool = Field(True, description="Let `auto` find a collapse that `shocks` does not declare.")
+    breaks: dict[Text, Break] = Field({}, description="Named lasting changes of level.")
+    features: Features = Field(Features(), description="What learners see; holidays and events.")
+    models: dict[Text, Annotated[AnyModel, Field(discriminator="kind")]] = Field(
+        {}, description="Named models. Each built-in kind is already a name, with its default settings."
+    )
+    forecast: ForecastSettings = Field(ForecastSettings(), description="What to forecast.")
+    scenarios: dict[Text, Annotated[AnyScenario, Field(discriminator="kind")]] = Field(
+        {}, description="Named experiments. With none, the headline is backtested against seasonal naive."
+    )
+    what_ifs: dict[Text, WhatIf] = Field({}, description="Named other futures.")
+    targets: dict[Text, Target] = Field({}, description="Named goals; the report gives the chance of each.")
+    report: ReportSettings = Field(ReportSettings(), description="What the report shows, and how.")
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def coming_from(self, origin: Origin) -> Self:
+        spec = self.model_copy()
+        spec._origin = origin
+        return spec
+
+    @property
+    def headline(self) -> str:
+        return self.forecast.models[0]

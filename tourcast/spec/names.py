@@ -1,0 +1,94 @@
+"""The models that a spec names: its own, the built-in kinds, and any passed from Python."""
+
+from collections.abc import Iterator, Mapping
+
+from tourcast.core.problems import Problem, SpecPath, suggest
+from tourcast.data.settings import KNOWN
+from tourcast.models.base import Model
+from tourcast.models.registry import MODEL_KINDS, built_in
+from tourcast.scenarios.backtest import BENCHMARK
+from tourcast.spec.model import Spec
+
+MOST_MEMBERS = 500
+
+
+class Names:
+    def __init__(self, spec: Spec, own: Mapping[str, Model]) -> None:
+        self.spec, self.own = spec, own
+        self.defined: dict[str, Model] = {**spec.models, **own}
+        self._sizes: dict[str, int | None] = {}
+
+    def lookup(self, name: str) -> Model:
+        model = self.defined.get(name) or built_in(name)
+        assert model is not None
+        return model
+
+    def resolved(self) -> dict[str, Model]:
+        """Every model that is named anywhere and can be built."""
+        names = dict.fromkeys([*self.defined, *(name for _, name in self._references()), BENCHMARK])
+        return {
+            name: self.lookup(name).resolved(self.lookup, self.spec.features)
+            for name in names
+            if 0 < (self._size(name) or 0) <= MOST_MEMBERS
+        }
+
+    def unknown(self) -> Iterator[Problem]:
+        choices = [*self.defined, *filter(built_in, MODEL_KINDS)]
+        for path, name in self._references():
+            if name in MODEL_KINDS and name not in choices:
+                yield Problem(f"`{name}` needs settings", f"Define it under `models`, with `kind: {name}`.", path)
+            elif name not in choices:
+                yield Problem(f"there is no model {name!r}", suggest(name, choices), path)
+
+    def malformed(self) -> Iterator[Problem]:
+        in_cycles: set[str] = set()
+        for name in self.defined:
+            path = ("models", name)
+            if name in MODEL_KINDS or name == KNOWN:
+                yield Problem(f"{name!r} is a built-in name", f"Call it something else, such as my_{name}.", path)
+            elif name in self.own and name in self.spec.models:
+                yield Problem(f"{name!r} is also passed from Python", "Rename one of them.", path)
+            elif name not in in_cycles and (cycle := self._cycle(name)):
+                in_cycles |= set(cycle)
+                yield Problem(f"the model holds itself: {' → '.join(cycle)}", "Take one of these out.", path)
+            elif (self._size(name) or 0) > MOST_MEMBERS:
+                yield Problem(f"the ensemble holds more than {MOST_MEMBERS} models", "Nest it less deeply.", path)
+
+    def _references(self) -> Iterator[tuple[SpecPath, str]]:
+        spec = self.spec
+        yield from ((("forecast", "models", position), name) for position, name in enumerate(spec.forecast.models))
+        for label, model in spec.models.items():
+            yield from ((("models", label, *path), name) for path, name in model.references())
+        for label, scenario in spec.scenarios.items():
+            yield from ((("scenarios", label, *path), name) for path, name in scenario.references())
+        for label, what_if in spec.what_ifs.items():
+            if what_if.model:
+                yield ("what_ifs", label, "model"), what_if.model
+        for label, driver in spec.series.drivers.items():
+            if driver.future != KNOWN:
+                yield ("series", "drivers", label, "future"), driver.future
+
+    def _held(self, name: str) -> list[str]:
+        model = self.defined.get(name) or built_in(name)
+        return [held for _, held in model.references()] if model else []
+
+    def _size(self, name: str) -> int | None:
+        """How many models it holds with itself, or None if one is unknown or holds itself."""
+        if name not in self._sizes:
+            self._sizes[name] = None
+            sizes = [self._size(held) for held in self._held(name)]
+            if (name in self.defined or built_in(name)) and None not in sizes:
+                self._sizes[name] = 1 + sum(filter(None, sizes))
+        return self._sizes[name]
+
+    def _cycle(self, name: str) -> list[str] | None:
+        trails, seen = [[name]], set()
+        while trails:
+            trail = trails.pop()
+            for held in self._held(trail[-1]):
+                if held == name:
+                    return [*trail, name]
+                if held not in seen:
+                    seen.add(held)
+                    trails.append([*trail, held])
+        return None

@@ -1,0 +1,38 @@
+"""The `what_ifs` section: other futures."""
+
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from tourcast.core.settings import Change, Many, Settings, Text, When, Where
+from tourcast.forecasting.adjustments import Adjustment
+from tourcast.forecasting.shocks import Recovery, Shock
+
+
+class ShockChange(Settings):
+    """The keys to change in a shock of the spec, or a whole new shock."""
+
+    where: Where = Field({}, description="The series concerned.")
+    from_: When | None = Field(None, alias="from", description="The first period.")
+    to: When | None = Field(None, description="The last period, included.")
+    recovery: Recovery = Field(Recovery(), description="How demand returns afterwards.")
+    effect: Change | None = Field(None, description="For a future shock: the change while it lasts.")
+
+    def applied_to(self, shock: Shock | None) -> Shock:
+        old = shock.model_dump(by_alias=True, exclude_unset=True) if shock else {}
+        new = self.model_dump(by_alias=True, exclude_unset=True)
+        return Shock.model_validate(old | new | {"recovery": old.get("recovery", {}) | new.get("recovery", {})})
+
+
+class WhatIf(Settings):
+    """Another future, drawn against the baseline."""
+
+    model: Text | None = Field(None, description="The model that it starts from. By default, the headline.")
+    shocks: dict[Text, ShockChange] = Field({}, description="Merged, key by key, into the spec's `shocks`.")
+    adjust: Many[Adjustment] = Field((), description="Steps and extra growth, which multiply in order.")
+
+    def merged_shocks(self, shocks: Mapping[str, Shock]) -> dict[str, Shock]:
+        return {
+            **shocks,
+            **{name: change.applied_to(shocks.get(name)) for name, change in self.shocks.items()},
+        }

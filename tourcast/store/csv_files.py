@@ -1,0 +1,54 @@
+"""Output tables as CSV: UTF-8, exact numbers, and text that a spreadsheet will not run."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+# An apostrophe is escaped too, so that reading back is never ambiguous.
+_LOOKS_LIKE_A_FORMULA = r"^('*[=+\-@\t\r])"
+_NEEDS_QUOTES = r'[",\r\n]'
+
+
+def write_csv(table: pd.DataFrame, file: Path) -> None:
+    columns, quoted = [], False
+    for name in table:
+        column = pa.array(table[name], from_pandas=True)
+        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            distinct = pc.unique(column).drop_null().to_pylist()
+            if any(re.match(_LOOKS_LIKE_A_FORMULA, text) for text in distinct):
+                column = pc.replace_substring_regex(column, _LOOKS_LIKE_A_FORMULA, r"'\1")
+            quoted |= any(re.search(_NEEDS_QUOTES, text) for text in distinct)
+        columns.append(column)
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(
+        re.sub(_LOOKS_LIKE_A_FORMULA, r"'\1", name) for name in table.columns
+    )
+    with file.open("wb") as stream:
+        stream.write(header.getvalue().encode())
+        # Arrow quotes either all text or none.
+        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+        pyarrow.csv.write_csv(pa.table(columns, names=list(table.columns)), stream, options)
+
+
+def read_csv(file: Path, text_columns: list[str]) -> pd.DataFrame:
+    """A table as `write_csv` was given it."""
+    escaped = "^'" + _LOOKS_LIKE_A_FORMULA[1:]
+    names = [re.sub(escaped, r"\1", name) for name in pd.read_csv(file, nrows=0).columns]
+    table = pd.read_csv(
+        file,
+        header=0,
+        names=names,
+        dtype=dict.fromkeys(text_columns, str),
+        keep_default_na=False,
+        na_values={name: [""] for name in names if name not in text_columns},
+        float_precision="round_trip",
+    )
+    return table.assign(
+        **{name: table[name].str.replace(escaped, r"\1", regex=True) for name in text_columns if name in table}
+    )
