@@ -1,16 +1,27 @@
-"""From a data file, or a DataFrame, to a Panel."""
+"""From a data file, or a DataFrame, to a Panel: grids → tables → records → arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from tourcast.core.notices import Notice
-from tourcast.core.panel import Array, Panel
-from tourcast.core.periods import Period
-from tourcast.core.problems import InputError, Problem, suggest
+from tourcast.core.notices import Notice, merged
+from tourcast.core.panel import Panel
+from tourcast.core.problems import InputError, Problem
+from tourcast.data.checks import settings_problems
+from tourcast.data.faults import Faults, file_fault, listed
+from tourcast.data.files import open_grids
+from tourcast.data.frequency import at_one_frequency
+from tourcast.data.grid import Grid
+from tourcast.data.grouping import group_names, grouped
+from tourcast.data.pivot import Cube, Pivot
+from tourcast.data.records import read_records
+from tourcast.data.selection import check_labels
 from tourcast.data.settings import KNOWN, DataSettings, SeriesSettings
+from tourcast.data.subtotals import without_double_counting
+from tourcast.data.table import Table, find_table
 
 
 @dataclass(frozen=True)
@@ -20,57 +31,89 @@ class Reading:
 
 
 def read_panel(source: Path | pd.DataFrame, data: DataSettings, series: SeriesSettings) -> Reading:
-    if isinstance(source, Path):
-        if not source.is_file():
-            raise InputError(Problem(f"There is no file {source}.", "Check the path.", ("data", "path")))
-        source = pd.read_csv(source, dtype=str, keep_default_na=False)
-    table = source.rename(columns=str)
-    if series.value not in table and len(series.keys) == 1 and series.keys[0] not in table:
-        table = table.melt(list(series.period), var_name=series.keys[0], value_name=series.value)
-    measures = [series.value, *series.drivers, *([series.weight] if series.weight else [])]
-    named = {"period": series.period, "keys": series.keys, "value": measures}
-    problems = [
-        Problem(f"The data has no column {name!r}.", suggest(name, table.columns), ("series", field))
-        for field, names in named.items()
-        for name in names
-        if name not in table
-    ]
-    if problems:
-        raise InputError(*problems)
-    texts = table[series.period[0]].astype(str)
-    for part in series.period[1:]:
-        texts = texts + ("-Q" if "quarter" in part else "-") + table[part].astype(str)
-    codes, distinct = pd.factorize(texts)
-    periods = [Period.parse(text[:10]) for text in distinct]
-    per_year = periods[0].per_year
-    ordinals = np.array([period.ordinal for period in periods])[codes]
-    groups = table.groupby(list(series.keys) or np.zeros(len(table)))
-    rows = groups.ngroup().to_numpy()
-    keys = table[list(series.keys)].to_numpy(str)[np.unique(rows, return_index=True)[1]].tolist()
-    origin = int(ordinals.min())
-    arrays: dict[str, Array] = {}
-    for name in measures:
-        arrays[name] = np.full((len(keys), ordinals.max() - origin + 1), np.nan)
-        arrays[name][rows, ordinals - origin] = table[name].replace("", np.nan).astype(float)
-    seen = np.flatnonzero(~np.isnan(arrays[series.value]).all(0))
-    if series.from_:
-        seen = seen[seen + origin >= series.from_.first(per_year)]
-    if series.to:
-        seen = seen[seen + origin <= series.to.last(per_year)]
-    span = slice(seen[0], seen[-1] + 1)
-    values, is_rate = arrays[series.value][:, span], series.kind == "rate"
-    known = [name for name, driver in series.drivers.items() if driver.future == KNOWN]
-    panel = Panel(
-        values,
-        origin + int(seen[0]),
-        per_year,
+    """Raises `InputError` for any fault in the data or in these settings."""
+    faults = Faults()
+    faults.problems += settings_problems(data, series)
+    with faults.gathering():
+        if series.period:
+            grids, notices = open_grids(source, data)
+            tables = _tables(grids, data, series)
+            check_labels(tables, data, series)
+    faults.raise_any()
+
+    sheets = []
+    for table in tables:
+        with faults.gathering():
+            records, more = read_records(table, data, series)
+            sheets.append(records)
+            notices += table.notices + more
+    faults.raise_any()
+
+    file = grids[0].file
+    if all(np.isnan(sheet.values[series.value]).all() for sheet in sheets):
+        fix = "Check series.value and series.period, and any data.where, data.drop, series.from or series.to."
+        raise file_fault(file, f"No row has both a period and a number for {series.value!r}.", fix)
+    pivot = Pivot(sheets, series)
+    cube, more = at_one_frequency(pivot, series)
+    notices += pivot.notices + more
+    names = group_names(cube, series)
+    cube, more = without_double_counting(_without_empty_series(cube, series, file, notices), series)
+    notices += more
+    cube, more = grouped(cube, names, series)
+    panel = _panel(_without_empty_series(cube, series, file, notices), series)
+    return Reading(panel, merged(notices + more))
+
+
+def _tables(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings) -> list[Table]:
+    """The table of each sheet named, or else of the only sheet that fits the spec."""
+    if data.sheet or len(grids) == 1:
+        return [find_table(grid, data, series) for grid in grids]
+    tables, errors = [], []
+    for grid in grids:
+        try:
+            tables.append(find_table(grid, data, series))
+        except InputError as error:
+            errors.append((len(error.problems), -grid.codes.size, error))
+    tables = [table for table in tables if table.figures.numeric.any()] or tables[:1]
+    if len(tables) > 1:
+        message = f"Several sheets fit the spec: {listed(str(table.grid.sheet) for table in tables)}."
+        raise InputError(Problem(message, "Name one, or a list to stack, in data.sheet.", ("data", "sheet")))
+    if not tables:
+        raise min(errors, key=lambda entry: (entry[2].problems[0].place is not None, *entry[:2]))[2]
+    return tables
+
+
+def _without_empty_series(cube: Cube, series: SeriesSettings, file: str, notices: list[Notice]) -> Cube:
+    empty = np.isnan(cube.arrays[series.value]).all(1)
+    if empty.all():
+        fix = "Remove series.frequency, series.groups or series.top, or give more complete data."
+        raise file_fault(file, "Every sum lacks some of its parts, so no figure is left.", fix)
+    if not empty.any():
+        return cube
+    notices.append(Notice("empty_series", "Series with no value at all were left out.", cube.labels(empty)))
+    return cube.select(~empty)
+
+
+def _panel(cube: Cube, series: SeriesSettings) -> Panel:
+    values = cube.arrays[series.value]
+    seen = np.flatnonzero(~np.isnan(values).all(0))
+    first, stop = int(seen[0]), int(seen[-1]) + 1
+    past = {name: np.ascontiguousarray(array[:, first:stop]) for name, array in cube.arrays.items()}
+    ahead = {}
+    for name in (name for name, driver in series.drivers.items() if driver.future == KNOWN):
+        later = cube.arrays[name][:, stop:]
+        ahead[name] = later[:, : np.flatnonzero(~np.isnan(later).all(0)).max(initial=-1) + 1].copy()
+    is_rate = series.kind == "rate"
+    return Panel(
+        past[series.value],
+        cube.start + first,
+        cube.per_year,
         series.keys,
-        tuple(map(tuple, keys)),
-        drivers={name: arrays[name][:, span] for name in series.drivers},
-        ahead={name: arrays[name][:, span.stop :] for name in known},
+        tuple(cube.keys),
+        drivers={name: past[name] for name in series.drivers},
+        ahead=ahead,
         is_rate=is_rate,
         maximum=(series.maximum or (1.0 if np.nanmax(values) <= 1 else 100.0)) if is_rate else None,
-        weights=arrays[series.weight][:, span] if series.weight else None,
+        weights=past[series.weight] if series.weight else None,
         name=series.value,
     )
-    return Reading(panel, ())

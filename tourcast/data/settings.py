@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
-from tourcast.core.settings import Many, Settings, Text, When
+from tourcast.core.settings import Many, Settings, Text, When, Where
 
 KNOWN = "known"
 
@@ -21,6 +21,44 @@ class DataSettings(Settings):
     path: Text | None = Field(None, description="The data file, relative to the spec.")
     source: Text = Field("", description="Who published the data: the credit that the report shows.")
     synthetic: bool = Field(False, description="The file is generated, not real. `--data` clears this.")
+    sheet: Many[Text] = Field(
+        (), description="The sheet, or several to stack. By default the one that has the columns named."
+    )
+    header: Many[PositiveInt] = Field(
+        (), description="The number of the header's row, or of each of its rows. By default they are found."
+    )
+    across: Many[Text] = Field(
+        (), description="For a wide table, a name for each header row, to use like a column: `[year, month]`."
+    )
+    columns: dict[Text, Many[Text]] = Field(
+        {}, description="New names for columns: `{country: column A}`. A list joins the text of several."
+    )
+    carry_down: Many[Text] = Field((), description="Columns in which an empty cell repeats the label above.")
+    headings: Text | None = Field(
+        None, description="A name, to use like a column, for labels that stand alone above a block of rows."
+    )
+    measures: Text | None = Field(None, description="A column whose labels name the value, the drivers and the weight.")
+    values: Text = Field("value", description="With `measures`, the column that holds the numbers.")
+    where: Where = Field({}, description="Keep only the rows with these labels. `*` stands for any text.")
+    drop: Where = Field({}, description="Leave out the rows with these labels. `*` stands for any text.")
+    rename: dict[Text, dict[Text, Text]] = Field(
+        {}, description="New labels, by column: `{country: {Turkey: Türkiye}}`. A `*` carries text over."
+    )
+    multiply: float = Field(1, gt=0, description="A factor for the value: 1000 for a file in thousands.")
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. By default it is decided from the whole column."
+    )
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
+        None, description="How to read 03/04/2020. By default it is decided from the whole column."
+    )
+    missing: Many[Text] = Field((), description="More ways in which the file writes a missing value: `-999`.")
+    zero: Many[Text] = Field((), description='Marks that mean zero, not missing: `"-"`.')
+    separator: str | None = Field(
+        None, pattern=r"^[\t -!#-~]$", description="What separates a text file's cells. By default it is found."
+    )
+    encoding: str | None = Field(
+        None, description="A text file's encoding, such as `cp1254`. By default it is detected."
+    )
 
 
 class Driver(Settings):
@@ -29,6 +67,16 @@ class Driver(Settings):
     future: Text = Field(
         "auto", description="The forecaster that extends it, or `known` when the file holds its future values."
     )
+    kind: Literal["count", "rate"] = Field(
+        "count", description="A `rate`, such as a price, is averaged where series or periods are joined."
+    )
+
+
+class Top(Settings):
+    """The largest labels of a key, and one more for the rest."""
+
+    keep: PositiveInt = Field(description="How many labels to keep, by their mean over the last three years.")
+    rest: Text = Field("Other", description="The label of the remainder.")
 
 
 class SeriesSettings(Settings):
@@ -51,5 +99,12 @@ class SeriesSettings(Settings):
         description="`true` sums over every subset of the keys. A list names the keys kept at each level, "
         "as in `[[], [region]]`.",
     )
+    frequency: Literal["yearly", "quarterly", "monthly"] | None = Field(
+        None, description="By default the data's own. A coarser one sums whole years or quarters."
+    )
+    groups: dict[Text, Where] = Field(
+        {}, description="Labels to sum into one, by key: `{country: {Nordics: [Norway, Sweden]}}`."
+    )
+    top: dict[Text, Top] = Field({}, description="The largest labels to keep, by key: `{country: {keep: 10}}`.")
     from_: When | None = Field(None, alias="from", description="Leave out the data before this period.")
     to: When | None = Field(None, description="Leave out the data after this period.")

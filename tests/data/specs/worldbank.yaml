@@ -1,0 +1,2 @@
+data: {path: worldbank_arrivals.csv}
+series: {period: year, keys: [Country Name], value: arrivals}

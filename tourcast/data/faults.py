@@ -1,0 +1,63 @@
+"""Limits on the input, and ways to report faults that every stage of reading shares."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from tourcast.core.panel import Array
+from tourcast.core.problems import InputError, Place, Problem
+
+MAX_BYTES = 500_000_000
+"""Of a file, and of a workbook once unpacked."""
+MAX_CELLS = 50_000_000
+"""Of a table, and of series × periods."""
+MAX_SHEET_CELLS = 10_000_000
+MAX_COLUMNS = 100_000
+MAX_GAP_YEARS = 50
+
+_REPEATS_SHOWN = 5
+_LABELS_LISTED = 5
+
+
+def file_fault(file: str, message: str, fix: str) -> InputError:
+    return InputError(Problem(message, fix, place=Place(file)))
+
+
+def check_limit(file: str, count: int, limit: int, noun: str) -> None:
+    if count > limit:
+        message = f"The data has {count:,} {noun}, and the limit is {limit:,}."
+        raise file_fault(file, message, "Save only the rows and columns that you need to a new file.")
+
+
+def refuse(cases: Sequence[Any] | Array, problem: Callable[[Any], Problem]) -> None:
+    """Raise the first few cases of one kind of fault, if there are any, and count the rest."""
+    problems = [problem(case) for case in cases[:_REPEATS_SHOWN]]
+    if more := len(cases) - len(problems):
+        problems[-1] = replace(problems[-1], message=f"{problems[-1].message} {more:,} more are like it.")
+    if problems:
+        raise InputError(*problems)
+
+
+class Faults:
+    """Gathers the problems of independent checks, to raise them together."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.problems += error.problems
+
+    def raise_any(self) -> None:
+        if self.problems:
+            raise InputError(*dict.fromkeys(self.problems))
+
+
+def listed(labels: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(labels))
+    more = len(distinct) - _LABELS_LISTED
+    return ", ".join(map(repr, distinct[:_LABELS_LISTED])) + (f" and {more:,} more" if more > 0 else "")

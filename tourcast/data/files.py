@@ -1,0 +1,133 @@
+"""Opening a file. Its content, not its extension, tells its format."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from tourcast.core.notices import Notice
+from tourcast.core.problems import InputError, Problem, suggest
+from tourcast.data.delimited import read_delimited
+from tourcast.data.faults import MAX_BYTES, MAX_CELLS, MAX_SHEET_CELLS, check_limit, file_fault, refuse
+from tourcast.data.grid import Grid
+from tourcast.data.labels import matching, tidy
+from tourcast.data.settings import DataSettings
+from tourcast.data.stored import frame_grid, sheet_grid
+
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+
+
+def open_grids(source: Path | pd.DataFrame, data: DataSettings) -> tuple[list[Grid], list[Notice]]:
+    """One grid, or for a workbook one for each sheet that `data.sheet` names (by default, all)."""
+    if isinstance(source, pd.DataFrame):
+        return [frame_grid("DataFrame", source)], []
+    file, raw = str(source), _read_bytes(source)
+    if raw.startswith((_ZIP, _OLD_EXCEL)):
+        return _read_workbook(file, raw, data.sheet), []
+    if raw.startswith(_PARQUET):
+        return [_read_parquet(file, raw)], []
+    grid, notices = read_delimited(file, raw, data)
+    return [grid], notices
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.is_file():
+            check_limit(str(path), path.stat().st_size, MAX_BYTES, "bytes")
+            raw = path.read_bytes()
+            if raw and not raw.isspace():
+                return raw
+            raise file_fault(str(path), "The file is empty.", "Download or export it again.")
+        if path.exists():
+            message, fix = f"{path} is a folder or a device, not a file.", "Name the data file itself."
+        else:
+            beside = sorted(other.name for other in path.parent.glob("*") if other.suffix == path.suffix)
+            message = f"There is no file {path}."
+            fix = suggest(path.name, beside) if beside else "Check the path, which is relative to the spec."
+    except OSError as error:
+        message = f"{path} cannot be opened: {error.strerror}."
+        fix = "Check its permissions, and close any program that has it open."
+    raise InputError(Problem(message, fix, ("data", "path")))
+
+
+@contextmanager
+def _damage_reported(file: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        if "password" in str(error).lower():
+            raise _locked(file) from None
+        message = f"The file is damaged, or is not {kind}: {str(error)[:80]!r}."
+        raise file_fault(file, message, "Download it again. If it is an archive, unpack it first.") from None
+
+
+def _locked(file: str) -> InputError:
+    return file_fault(file, "The workbook is protected by a password.", "Save a copy without the password.")
+
+
+def _read_parquet(file: str, raw: bytes) -> Grid:
+    import pyarrow.parquet
+
+    with _damage_reported(file, "Parquet", pyarrow.ArrowException, OSError, ValueError):
+        parquet = pyarrow.parquet.ParquetFile(io.BytesIO(raw))
+        about = parquet.metadata
+        check_limit(file, about.num_rows * about.num_columns, MAX_CELLS, "cells")
+        unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        check_limit(file, unpacked, MAX_BYTES, "bytes once unpacked")
+        frame = parquet.read().to_pandas()
+    return frame_grid(file, frame)
+
+
+def _read_workbook(file: str, raw: bytes, wanted: tuple[str, ...]) -> list[Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if raw.startswith(_OLD_EXCEL) and _ENCRYPTED in raw:
+        raise _locked(file)
+    errors = (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError, ValueError)
+    with _damage_reported(file, "a workbook", *errors):
+        if raw.startswith(_ZIP):
+            _check_unpacked_size(file, raw)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        grids = []
+        for name in _chosen_sheets(workbook.sheet_names, wanted):
+            sheet = workbook.get_sheet_by_name(name)
+            last_row, last_column = sheet.end or (0, 0)
+            check_limit(file, (last_row + 1) * (last_column + 1), MAX_SHEET_CELLS, "cells in a sheet")
+            grids.append(sheet_grid(file, tidy(name), sheet.to_python(skip_empty_area=False)))
+    return grids
+
+
+def _chosen_sheets(names: list[str], wanted: tuple[str, ...]) -> list[str]:
+    found = {name: matching(name, [tidy(sheet) for sheet in names]) for name in wanted}
+    refuse(
+        [name for name in wanted if not found[name]],
+        lambda name: Problem(f"The workbook has no sheet {name!r}.", suggest(name, names), ("data", "sheet")),
+    )
+    return list(dict.fromkeys(names[position] for name in wanted for position in found[name])) or names
+
+
+def _check_unpacked_size(file: str, raw: bytes) -> None:
+    """Calamine allocates a sheet's whole rectangle, so one far-off cell must be caught before it loads."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        check_limit(file, sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes once unpacked")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                height, letters = 0, set()
+                for cell in _FILLED_CELL.finditer(archive.read(name)):
+                    height = max(height, int(cell[2]))
+                    letters.add(cell[1])
+                width = max(map(_column_number, letters), default=0)
+                check_limit(file, height * width, MAX_SHEET_CELLS, "cells in a sheet")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
