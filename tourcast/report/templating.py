@@ -1,0 +1,114 @@
+"""Templates, run in Jinja's sandbox, into one HTML file that needs no network."""
+
+import importlib.util
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jinja2 import ChoiceLoader, FileSystemBytecodeCache, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from tourcast.core.problems import InputError, Place, Problem
+from tourcast.report.numbers import Numbers
+from tourcast.report.plain import as_json, plain
+
+_PACKAGE = Path(__file__).parents[1]
+# Inside the package when installed from a wheel, and beside it in a checkout.
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+_STYLES = ("page.css", "figures.css", "print.css", "custom.css")
+_SCRIPTS = ("numbers.js", "plot.js", "series.js", "download.js", "figures.js", "tables.js", "picker.js")
+_SCRIPTS_GO_HERE = "<!-- scripts -->"
+
+
+def write_page(
+    template: str,
+    context: Mapping[str, Any],
+    file: Path,
+    *,
+    locale: str = "en",
+    overrides: Path | None = None,
+    chart_data: bytes = b"null",
+) -> None:
+    """`overrides` is a folder of templates that come before ours. `chart_data` is JSON for `series.js`."""
+    numbers = Numbers.of(locale)
+    environment = _environment(numbers, overrides)
+    environment.globals |= plain(context) | {"styles": Markup(_static(_STYLES, overrides))}
+    try:
+        before, _, after = environment.get_template(template).render().partition(_SCRIPTS_GO_HERE)
+    except Exception as error:
+        if problem := overrides and _users_fault(error, overrides):
+            raise InputError(problem) from None
+        raise
+    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(numbers)};\n{_static(_SCRIPTS, overrides)}}}'
+    with file.open("wb") as stream:
+        stream.write(before.encode())
+        if after:
+            # Megabytes that pass through as bytes, after the text so that the text shows first.
+            stream.writelines([b'<script type="application/json" id="chart-data">', chart_data, b"</script>\n"])
+            stream.writelines([b"<script>", _plotly(), b"</script>\n<script>", ours.encode(), b"</script>"])
+            stream.write(after.encode())
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling takes longer than rendering, so keep the result as Python does: in `__pycache__`, if it can."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+
+def _environment(numbers: Numbers, overrides: Path | None) -> SandboxedEnvironment:
+    ours = FileSystemLoader(TEMPLATES)
+    theirs = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
+    environment = SandboxedEnvironment(
+        loader=ChoiceLoader([*theirs, ours, PrefixLoader({"tourcast": ours})]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=None if overrides else _CompiledTemplates(str(Path(__file__).parent / "__pycache__")),
+    )
+    formats = numbers.formats()
+    environment.filters |= formats | {
+        "show": lambda value, name: formats[name](value),
+        "json": as_json,
+        "zip": lambda *lists: [list(row) for row in zip(*lists, strict=False)],
+        "words": lambda name: str(name).replace("_", " "),
+    }
+    return environment
+
+
+def _static(names: tuple[str, ...], overrides: Path | None) -> str:
+    folders = [folder / "static" for folder in (overrides, TEMPLATES) if folder]
+    found = (next((folder / name for folder in folders if (folder / name).is_file()), None) for name in names)
+    return "\n".join(file.read_text(encoding="utf-8-sig") for file in found if file)
+
+
+def _plotly() -> bytes:
+    """Found without importing the package, which is slow."""
+    package = importlib.util.find_spec("plotly")
+    assert package and package.origin
+    return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+
+
+def _users_fault(error: Exception, overrides: Path) -> Problem | None:
+    """Jinja puts the lines of templates into the traceback. None if the user has no template there to blame."""
+    fix = "Mend the template, or remove it to use tourcast's own."
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).resolve().is_relative_to(overrides.resolve()):
+            place = Place(frame.filename, frame.lineno or 1, 1, frame.line or "")
+            return Problem(f"the template failed: {type(error).__name__}: {error}", fix, place=place)
+    if any(overrides.rglob("*.html")):  # such as a file of macros that lacks one of ours
+        return Problem(f"a template failed: {type(error).__name__}: {error}", fix, ("report", "templates"))
+    return None
