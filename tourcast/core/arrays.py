@@ -83,6 +83,19 @@ def trailing_mean(values: Array, width: int) -> Array:
     return ratio(sums, counts)
 
 
+def centred_mean(values: Array, year: int) -> Array:
+    """The mean of the year round each period (a 2×12 or 2×4 moving average); NaN unless all of it was seen."""
+    whole = np.full(values.shape, np.nan, dtype=values.dtype)
+    if values.shape[1] >= year:
+        whole[:, year - 1 :] = sum(values[:, lag : values.shape[1] - year + 1 + lag] for lag in range(year)) / year
+    return (shifted(whole, -(year // 2)) + shifted(whole, 1 - year // 2)) / 2
+
+
+def by_year(values: Array, year: int) -> Array:
+    """Series × year × season, where season 0 is that of the first period."""
+    return padded(values, after=-values.shape[1] % year).reshape(len(values), -1, year)
+
+
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices of a fixed size, so that memory is bounded and results do not depend on the machine."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

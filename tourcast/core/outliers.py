@@ -2,34 +2,69 @@
 
 import numpy as np
 
-from tourcast.core.arrays import median, quantile, shifted
+from tourcast.core.arrays import (
+    by_year,
+    carry_both_ways,
+    carry_forward,
+    centred_mean,
+    mean,
+    median,
+    padded,
+    quantile,
+    shifted,
+)
 from tourcast.core.panel import Array
 
-_SPREADS = 5.0
-_LEAST_JUMP = np.log(1.35)
-_LEAST_JUMP_YEARLY = np.log(2.5)
-_FLOOR = 0.02  # of the typical value, added so that zeros have a logarithm
+_SPREADS = 4.0
+_LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
+_AT_AN_END = {1: 1.8, 4: 1.2, 12: 1.2}  # with one neighbour a real change looks the same, so it takes this much more
+_NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
+_FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
 
 def find_outliers(values: Array, per_year: int) -> Array:
-    """Series × period: True where a value stands far from its neighbours, and from its season in other years."""
+    """Series × period: True where a value stands far from both its neighbours, allowing for the season."""
     return ~np.isnan(repairs(values, per_year))
 
 
 def repairs(values: Array, per_year: int) -> Array:
     """Series × period: what each outlier should have been, and NaN elsewhere."""
-    floor = _FLOOR * quantile(values, 0.75)[:, None] + 1e-300
-    logs = np.log(values + floor)
-    season = np.zeros_like(logs)
-    if per_year > 1:
-        relative = logs - _around(logs, (-2, -1, 1, 2))
-        season = _around(relative, (-2 * per_year, -per_year, per_year, 2 * per_year, 3 * per_year))
-    jump = (logs - _around(logs, (-2, -1, 1, 2)) if per_year == 1 else relative) - season
-    size = np.abs(jump)
-    least = _LEAST_JUMP if per_year > 1 else _LEAST_JUMP_YEARLY
-    stray = size > np.maximum(_SPREADS * quantile(size, 0.7)[:, None], least)
-    return np.where(stray, np.maximum(np.exp(logs - jump) - floor, 0), np.nan)
+    floor = _FLOOR * quantile(values, 0.75)[:, None]
+    floor = np.where(floor > 0, floor, np.nan)  # a series that is mostly zeros has no typical value
+    logs = np.log(values / floor + 1).astype(np.float32)
+    plain = logs - _season(logs, per_year)
+    drift = np.nan_to_num(median(logs - shifted(logs, per_year)))[:, None] / per_year
+    up = plain - shifted(carry_forward(plain), 1) - drift
+    down = plain - shifted(carry_forward(plain[:, ::-1])[:, ::-1], -1) + drift
+    size = np.where(
+        np.isnan(up + down),
+        np.fmax(np.abs(up), np.abs(down)) / _AT_AN_END[per_year],
+        np.minimum(np.abs(up), np.abs(down)) * (up * down > 0),
+    )
+    usual = quantile(np.abs(up), 0.6)[:, None]
+    # The neighbour of a stray value at an end also seems to jump, and so does a value between two of them.
+    foremost = ~(shifted(size, 1) > size) & ~(shifted(size, -1) > size)
+    stray = foremost & (size > np.maximum(_SPREADS * usual, _LEAST_JUMP[per_year]))
+    series, period = stray.nonzero()
+    reach = _NEIGHBOURS[per_year]
+    lags = np.arange(-reach, reach + 1)
+    around = padded(np.where(stray, np.nan, plain), reach, reach)[series[:, None], period[:, None] + reach + lags]
+    expected = (logs - plain)[stray] + mean(around - drift[series] * lags)
+    repaired = np.full(values.shape, np.nan)
+    repaired[stray] = np.maximum(np.expm1(expected), 0) * floor[series, 0]
+    return repaired
 
 
-def _around(values: Array, lags: tuple[int, ...]) -> Array:
-    return median(np.stack([shifted(values, lag) for lag in lags], axis=-1))
+def _season(logs: Array, year: int) -> Array | float:
+    """The median swing of the same season over five years; NaN where it was seen only once."""
+    if year == 1:
+        return 0.0
+    trend = carry_both_ways(centred_mean(logs, year))
+    swings = by_year(logs - np.where(np.isnan(trend), mean(logs)[:, None], trend), year)
+    years = swings.shape[1]
+    first = np.clip(np.arange(years) - 2, 0, max(years - 5, 0))
+    nearby = np.moveaxis(swings[:, first[:, None] + np.arange(min(years, 5))], 2, -1)
+    count = (~np.isnan(nearby)).sum(axis=-1, keepdims=True)
+    # An even count takes "no swing" as a tie-breaker, so that a stray value is never half of the median.
+    season = median(np.concatenate([nearby, np.where(count % 2, np.nan, 0)], axis=-1, dtype=np.float32))
+    return np.where(count[..., 0] > 1, season, np.nan).reshape(len(logs), -1)[:, : logs.shape[1]]

@@ -14,10 +14,10 @@ from tourcast.core.arrays import (
 )
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.spread import Spread, to_scale
+from tourcast.models.batched.prepared import YEARS_MODELLED
 
 _ORIGINS = {1: 12, 4: 12, 12: 12}
 _ORIGIN_STEP = {1: 1, 4: 3, 12: 7}  # no multiple of a year, so origins fall in every season
-_YEARS_AHEAD = {1: 5, 4: 3, 12: 2}
 _LEAST_PAST = {1: 3, 4: 5, 12: 13}
 _OFFSET = 0.1
 _GROWTH = np.array([0.1, 0.25, 0.5, 1, 2, 4, 10, 30])
@@ -38,7 +38,7 @@ def replay_plan(values: Array, per_year: int) -> tuple[tuple[int, ...], int]:
     usable = seen > 0.5 * np.maximum.accumulate(seen)
     candidates = [int(t) for t in usable.nonzero()[0] if t >= _LEAST_PAST[per_year] and usable[t - 1]]
     step = max(1, min(_ORIGIN_STEP[per_year], len(candidates) // _ORIGINS[per_year]))
-    return tuple(candidates[::-step][: _ORIGINS[per_year]][::-1]), _YEARS_AHEAD[per_year] * per_year
+    return tuple(candidates[::-step][: _ORIGINS[per_year]][::-1]), YEARS_MODELLED[per_year] * per_year
 
 
 def after_origins(values: Array, origins: tuple[int, ...], horizon: int) -> Array:

@@ -1,9 +1,114 @@
 """Finding a collapse that the spec does not declare."""
 
+import json
+
+import numpy as np
+
+from tourcast.core.arrays import carry_forward, mean, median, ratio, shifted, trailing_mean
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.shocks import Shock
 
+_DEEP = {1: 0.35, 4: 0.25, 12: 0.25}
+"""A series on its own has collapsed below this share of the years before."""
+_DOWN = {1: 0.7, 4: 0.6, 12: 0.6}
+"""This is enough when most series fall together, or in the pandemic's first year."""
+_BACK = 0.75
+_UNUSUAL = 8  # times the series' median yearly change
+_PANDEMIC = 2020
+_FEWEST_TOGETHER = 5
+_YEARS_FOLLOWED = 4
+_MOST_COLLAPSES = 6
 
-def detected_shocks(past: Panel, declared: Array) -> tuple[list[tuple[Shock, Array]], tuple[Notice, ...]]:
-    return [], ()
+
+def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
+    """The latest few collapses, leaving aside what starts in or just after the `declared` periods."""
+    year, values = panel.per_year, panel.values
+    alive = ~np.isnan(values)
+    # Against the lower of two years, so that the end of a boom is no collapse.
+    before = np.fmin(shifted(values, year), shifted(values, 2 * year))
+    share = ratio(values, np.where(before > 0.1 * shifted(trailing_mean(values, year), year), before, np.nan))
+    if year > 1:  # two periods running, since one may be a stray value or a moving feast
+        share = np.maximum(share, shifted(carry_forward(share[:, ::-1])[:, ::-1], -1))
+    if declared is not None:
+        share[trailing_mean(1.0 * declared, 2 * year) > 0] = np.nan
+    down = share < _DOWN[year]
+    if not down.any():
+        return []
+    usual = median(np.abs(np.log(ratio(values, shifted(values, year)).clip(0.01, 100))))[:, None]
+    depth = ratio(-np.log(share.clip(0.01)), usual, otherwise=np.inf)
+    count = np.maximum((alive & ~np.isnan(share)).sum(axis=0), 1)
+    together = (down.sum(axis=0) >= np.maximum(count / 2, _FEWEST_TOGETHER)) & (count >= alive.sum(axis=0) / 2)
+    together |= (panel.ordinals // year == _PANDEMIC) & ((down & (depth > 2)).sum(axis=0) >= count / 3)
+    alone = (share < _DEEP[year]) & (depth > _UNUSUAL)
+
+    found, free_from = [], np.zeros(panel.n_series, dtype=int)
+    for onset in np.flatnonzero(together | alone.any(axis=0)):
+        soon = slice(onset, onset + max(year // 2, 1))
+        free = free_from <= onset
+        if together[soon].any() and free.mean() > 0.5:
+            struck = np.ones(panel.n_series, dtype=bool)
+        elif (alone[:, onset] & free).any():
+            struck = alone[:, soon].any(axis=1) & free
+        else:
+            continue
+        first, last = _extent(values[struck], onset, year)
+        free_from[struck] = max(last or 0, onset) + year + 1
+        if last is not None:
+            found.append(_shock(panel, struck, first, last))
+    return found[-_MOST_COLLAPSES:]
+
+
+def _extent(values: Array, onset: int, year: int) -> tuple[int, int | None]:
+    """The first and last period of a collapse. No last one means that it is a lasting change, not a shock."""
+    first = onset
+    earlier = ratio(values, shifted(values, year))
+    while (
+        year > 1
+        and first > onset - 3
+        and mean(np.where(np.isnan(earlier[:, first - 1]), np.nan, earlier[:, first - 1] < _BACK)) > 0.3
+    ):
+        first -= 1
+    after = values[:, first : first + _YEARS_FOLLOWED * year]
+    usual = values[:, first - year : first][:, np.arange(after.shape[1]) % year]
+    course = carry_forward(median(ratio(after, usual).T)[None])
+    course = trailing_mean(course, max(year // 4, 1))[0]
+    settled = min(float(mean(course[-year:])), 1) if len(course) == _YEARS_FOLLOWED * year else 1
+    low = np.flatnonzero(course < _BACK * settled)
+    return first, first + int(low[-1]) if low.size and settled > 0.1 else None
+
+
+def _shock(panel: Panel, struck: Array, first: int, last: int) -> Shock:
+    where = {}
+    for position, name in enumerate(panel.key_names):
+        chosen = sorted({panel.keys[row][position] for row in np.flatnonzero(struck)})
+        if len(chosen) < len({key[position] for key in panel.keys}):
+            where[name] = chosen
+    return Shock.model_validate(
+        {"from": panel.period(panel.start + first), "to": panel.period(panel.start + last), "where": where}
+    )
+
+
+def as_spec_lines(collapses: list[Shock], panel: Panel) -> str:
+    """The `shocks` section that declares them."""
+    lines = ["shocks:"]
+    for shock in collapses:
+        where = f", where: {json.dumps(shock.where, ensure_ascii=False)}" if shock.where else ""
+        lines.append(f"  {collapse_name(str(shock.from_))}: {{from: {shock.from_}, to: {shock.to}{where}}}")
+    return "\n".join(lines)
+
+
+def collapse_name(first_period: str) -> str:
+    return f"collapse_{first_period.replace('-', '_').lower()}"
+
+
+def detection_notice(collapses: list[Shock], panel: Panel) -> Notice:
+    spans = ", ".join(f"{shock.from_} to {shock.to}" for shock in collapses)
+    struck = np.any([panel.matching(shock.where) for shock in collapses], axis=0)
+    return Notice(
+        "shock_detected",
+        f"Demand collapsed in {spans}, and this is treated as a shock. To confirm it or to change the dates, "
+        "paste these lines into the spec. To fit the data as it is, set `detect_shocks: false`.",
+        series=() if struck.all() else tuple(panel.labels[row] for row in np.flatnonzero(struck)),
+        snippet=as_spec_lines(collapses, panel),
+    )

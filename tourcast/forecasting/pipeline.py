@@ -147,7 +147,7 @@ def _refitted(model: Model, past: Panel, future: Future, setup: Setup) -> tuple[
         origins = sorted(
             {everything[i] for i in np.linspace(0, len(everything) - 1, min(model.refits, len(everything)), dtype=int)}
         )
-    origins = origins[-model.refits :]
+    origins = origins[-max(model.refits, 1) :]
     plain = Setup(seed=setup.seed, detect_shocks=False, driver_models=setup.driver_models)
     replays = np.full((len(origins), past.n_series, reach), np.nan)
     for replay, origin in zip(replays, origins, strict=True):

@@ -8,14 +8,14 @@ from tourcast.core.arrays import ratio
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.breaks import break_factors
-from tourcast.forecasting.detection import detected_shocks
+from tourcast.forecasting.detection import detection_notice, find_collapses
 from tourcast.forecasting.prediction import ShockEffect
 from tourcast.forecasting.recovery import YEARS_FITTED, fit_recovery
 from tourcast.forecasting.reference import expected_path
 from tourcast.forecasting.setup import Setup
 from tourcast.forecasting.shocks import Shock, inside_any
 from tourcast.models.base import Model
-from tourcast.models.calendar_effects import calendar_factors
+from tourcast.models.calendar_effects import calendar_effects, calendar_factors
 
 _STILL_DOWN = 0.25  # below this share of its path, a series says little about its usual self
 
@@ -48,21 +48,20 @@ def usual_past(past: Panel, model: Model, horizon: int, setup: Setup, calendar: 
         [],
         notices,
     )
-    shocks: list[tuple[int | None, Shock, Array]] = [
-        (position, shock, past.matching(shock.where)) for position, shock in enumerate(setup.shocks)
-    ]
-    if setup.detect_shocks and model.detects_shocks and not model.ignore_shocks:
-        found, said = detected_shocks(replace(past, values=usual.values), declared)
-        shocks += [(None, shock, rows) for shock, rows in found]
-        usual.notices += said
+    shocks: list[tuple[int | None, Shock]] = list(enumerate(setup.shocks))
+    detects = setup.detect_shocks and model.detects_shocks and not model.ignore_shocks
+    if detects and (found := find_collapses(replace(past, values=usual.values), declared)):
+        shocks += [(None, shock) for shock in found]
+        usual.notices += (detection_notice(found, past),)
     if not shocks:
         return usual
 
     shocks.sort(key=lambda item: item[1].from_.first(12))
-    windows = [rows[:, None] & shock.covers(past) for _, shock, rows in shocks]
+    windows = [shock.covers(past) for _, shock in shocks]
     # A moving feast would otherwise be read as a swing in the recovery.
-    feasts = calendar_factors(np.where(np.any(windows, axis=0), np.nan, usual.values), calendar, past.per_year)
-    for index, (position, shock, _) in enumerate(shocks):
+    effects = calendar_effects(np.where(np.any(windows, axis=0), np.nan, usual.values), calendar, past.per_year)
+    feasts = calendar_factors(effects, calendar, now + horizon)
+    for index, (position, shock) in enumerate(shocks):
         later = np.any([np.zeros_like(declared), *windows[index + 1 :]], axis=0)
         if windows[index].any():
             _remove(usual, past, shock, position, windows[index], later, feasts)
@@ -76,12 +75,11 @@ def _remove(
     position: int | None,
     window: Array,
     later: Array,
-    feasts: Array | None,
+    feasts: Array,
 ) -> None:
     """Measure one shock against the path before it, and take it out of `usual`."""
     now, end = past.n_periods, usual.factor.shape[1]
     first, stop = np.flatnonzero(window.any(axis=0))[[0, -1]] + [0, 1]
-    feasts = np.ones(usual.factor.shape) if feasts is None else feasts
     rows = window.any(axis=1)
     measurable = rows & ((~np.isnan(usual.values[:, :first])).sum(axis=1) >= past.per_year)
     _leave_out(usual, past, window & ~measurable[:, None])

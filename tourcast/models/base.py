@@ -100,6 +100,6 @@ class Model(Settings):
 
     @property
     def refits(self) -> int:
-        """At how many earlier origins the model is refitted to calibrate its intervals, unless its forecast
-        brings `replays`. A costly model says 1."""
-        return min((member.refits for member in self.members), default=12)
+        """At how many earlier origins the model is refitted to calibrate its intervals. A costly model says 1,
+        and one whose forecast brings `replays` says 0."""
+        return min((member.refits for member in self.members if member.refits), default=0 if self.members else 12)

@@ -11,12 +11,11 @@ _PRIOR = 0.35  # the spread of a column's whole effect on the logarithm, before 
 _FLOOR = 0.02
 
 
-def calendar_factors(values: Array, calendar: Mapping[str, Array], per_year: int) -> Array | None:
-    """Series × (past + horizon): the multiple that the calendar explains. None without a calendar."""
+def calendar_factors(effects: Array, calendar: Mapping[str, Array], periods: int) -> Array:
+    """Series × (past + horizon): the multiple that the calendar explains."""
     if not calendar:
-        return None
-    columns = np.stack(list(calendar.values()), axis=-1)
-    return np.exp(np.matmul(columns, calendar_effects(values, calendar, per_year)[..., None])[..., 0])
+        return np.broadcast_to(1.0, (len(effects), periods))
+    return np.exp(np.matmul(np.stack(list(calendar.values()), axis=-1), effects[..., None])[..., 0])
 
 
 def calendar_effects(values: Array, calendar: Mapping[str, Array], per_year: int) -> Array:
@@ -25,6 +24,8 @@ def calendar_effects(values: Array, calendar: Mapping[str, Array], per_year: int
     A robust ridge regression, on changes from a year before less their local trend, so that level, trend
     and fixed season all drop out.
     """
+    if not calendar:
+        return np.empty((len(values), 0))
     logs = np.log(values + _FLOOR * carry_both_ways(trailing_mean(values, per_year)) + 1e-300)
     columns = np.stack([column[:, : values.shape[1]] for column in calendar.values()], axis=1)
     target = _surprise(logs, per_year)

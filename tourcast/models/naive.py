@@ -22,6 +22,10 @@ class Benchmark(Model):
             replays=self.from_origins(past, origins, future.replay_horizon).swapaxes(0, 1),
         )
 
+    @property
+    def refits(self) -> int:
+        return 0
+
     def from_origins(self, past: Panel, origins: Array, horizon: int) -> Array:
         """Series × origin × horizon, each origin being a length of the past."""
         raise NotImplementedError

@@ -4,10 +4,14 @@ from typing import get_args
 
 from tourcast.models.auto import Auto
 from tourcast.models.base import Model
+from tourcast.models.batched.airline import Airline
+from tourcast.models.batched.ets import Ets
+from tourcast.models.batched.pooled import Pooled
+from tourcast.models.batched.theta import Theta
 from tourcast.models.naive import Drift, Naive, SeasonalNaive
 from tourcast.models.polynomial.model import FractionalPolynomial
 
-AnyModel = Auto | Naive | SeasonalNaive | Drift | FractionalPolynomial
+AnyModel = Auto | Naive | SeasonalNaive | Drift | Ets | Theta | Airline | Pooled | FractionalPolynomial
 
 MODEL_KINDS: dict[str, type[Model]] = {
     kind: model for model in get_args(AnyModel) for kind in get_args(model.model_fields["kind"].annotation)

@@ -12,6 +12,7 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Array
 from tourcast.core.steps import Step
 from tourcast.engine.runner import Outcome
+from tourcast.forecasting.detection import collapse_name
 from tourcast.forecasting.hierarchy import Hierarchy, weights_through
 from tourcast.forecasting.prediction import Prediction, ShockEffect
 from tourcast.forecasting.projection import Projection, whole_years
@@ -147,7 +148,7 @@ class Results:
         return [
             self._shock(
                 effect,
-                f"detected_{self.panel.period(effect.first)}" if effect.declared is None else names[effect.declared],
+                collapse_name(self.panel.period(effect.first)) if effect.declared is None else names[effect.declared],
             )
             for effect in self.models[self.headline].prediction.shocks
         ]
