@@ -2,14 +2,92 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Literal, get_args
 
-from tourcast.core.problems import Problem
-from tourcast.core.settings import Settings
+from pydantic import Field, field_validator
+
+from tourcast.core.problems import Place, Problem
+from tourcast.core.settings import Many, Settings, Text
+from tourcast.spec.overlay import Overlay, beside
+
+Section = Literal[
+    "summary", "forecast", "targets", "what_ifs", "series", "history", "shocks", "scenarios", "models", "data", "audit"
+]
+
+LOGO_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+}
+_LOGO_MEGABYTES = 2
 
 
 class ReportSettings(Settings):
     """What the report shows, and how."""
 
+    sections: Many[Section] = Field(
+        get_args(Section), min_length=1, description="The sections, in order. One with nothing to show is left out."
+    )
+    locale: Text = Field("en", description="How numbers are written: `tr` gives 12,4 M. The words stay English.")
+    notes: Many[Text] = Field((), description="The analyst's notes, as plain text, shown after the summary.")
+    logo: Text | None = Field(None, description="An image for the page's head, relative to the spec.")
+    compare_with: Many[Overlay] = Field(
+        (), description="Files of later actuals or of another forecast, to draw over the forecast."
+    )
+    templates: Text | None = Field(
+        None, description="A folder of templates, relative to the spec, that override tourcast's by name."
+    )
+
+    @field_validator("compare_with", mode="before")
+    @classmethod
+    def _a_path_is_enough(cls, given: Any) -> Any:
+        items = given if isinstance(given, list | tuple) else [given]
+        return [{"path": item} if isinstance(item, str) else item for item in items]
+
     def check(self, folder: Path) -> Iterator[Problem]:
         """Faults, with paths relative to this section. `folder` holds the spec."""
-        return iter(())
+        if self.locale != "en" and not _is_locale(self.locale):
+            yield Problem(f"{self.locale!r} is not a locale", "Write one such as tr, de, ar_SA or en_IN.", ("locale",))
+        if self.logo is not None:
+            yield from (problem.under("logo") for problem in _check_logo(beside(folder, self.logo)))
+        if self.templates is not None:
+            yield from (problem.under("templates") for problem in _check_templates(beside(folder, self.templates)))
+
+
+def _is_locale(name: str) -> bool:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        Locale.parse(name.replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        return False
+    return True
+
+
+def _check_logo(file: Path) -> Iterator[Problem]:
+    if not file.is_file():
+        yield Problem(f"there is no file {file}", "Give the image's path, relative to the spec.")
+    elif file.suffix.lower() not in LOGO_TYPES:
+        yield Problem(f"{file.name} is not an image that browsers show", f"Use one of {', '.join(LOGO_TYPES)}.")
+    elif file.stat().st_size > _LOGO_MEGABYTES * 1e6:
+        yield Problem(f"{file.name} is over {_LOGO_MEGABYTES} MB", "Shrink it: it is shown about 50 pixels high.")
+
+
+def _check_templates(folder: Path) -> Iterator[Problem]:
+    from jinja2 import Environment, TemplateSyntaxError
+
+    if not folder.is_dir():
+        yield Problem(f"there is no folder {folder}", "Give the folder's path, relative to the spec.")
+    for file in filter(Path.is_file, sorted([*folder.rglob("*.html"), *folder.glob("static/*.[cj]s*")])):
+        try:
+            source = file.read_text(encoding="utf-8-sig")
+            if file.suffix == ".html":
+                Environment().parse(source)
+        except UnicodeDecodeError:
+            yield Problem("the template is not UTF-8 text", "Save it as UTF-8.", place=Place(str(file)))
+        except TemplateSyntaxError as error:
+            place = Place(str(file), error.lineno, 1, "".join(source.split("\n")[error.lineno - 1 : error.lineno]))
+            yield Problem(f"the template cannot be read: {error.message}", "Mend its Jinja syntax.", place=place)

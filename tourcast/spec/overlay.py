@@ -1,0 +1,75 @@
+"""`report.compare_with`: other figures, drawn over the forecast."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field
+
+from tourcast.core.panel import TOTAL, Panel
+from tourcast.core.periods import FREQUENCY_NAMES
+from tourcast.core.problems import InputError, Problem
+from tourcast.core.settings import Settings, Text
+from tourcast.data.reading import read_panel
+from tourcast.data.settings import DataSettings, SeriesSettings
+
+
+def beside(folder: Path, path: str) -> Path:
+    """A path of the spec in `folder`, even one written on Windows."""
+    return folder / Path(path.replace("\\", "/")).expanduser()
+
+
+class Overlay(Settings):
+    """Later actuals, or another forecast."""
+
+    path: Text = Field(
+        description="A file laid out like the data, or with the columns `period`, the keys and `value`. Without the "
+        "keys it is about the total."
+    )
+    label: Text = Field("", description="Its name in the report. By default, the file's.")
+    value: Text | None = Field(None, description="The column with the figures, if it has another name.")
+
+    @property
+    def name(self) -> str:
+        return self.label or beside(Path(), self.path).stem.replace("_", " ")
+
+    def read(self, folder: Path, data: DataSettings, series: SeriesSettings) -> Panel:
+        """In the first layout that fits. Raises `InputError` if none does."""
+        like_data = series.model_copy(
+            update={"value": self.value or series.value, "drivers": {}, "from_": None, "to": None, "top": {}}
+            | {"totals": False}
+        )
+        simple = [
+            (DataSettings(), SeriesSettings(period=period, keys=keys, value=value))
+            for keys in dict.fromkeys([series.keys, ()])
+            for period in dict.fromkeys([series.period, ("period",), ("year",)])
+            for value in dict.fromkeys([self.value] if self.value else [series.value, "value", "forecast"])
+        ]
+        errors = []
+        for layout in [(data, like_data), *simple]:
+            try:
+                return read_panel(beside(folder, self.path), *layout).panel
+            except InputError as error:
+                errors.append(error)
+        # A fault with a place is in a cell, so the columns of that layout were found.
+        raise min(errors, key=lambda error: not all(problem.place for problem in error.problems))
+
+    def check(self, folder: Path, data: DataSettings, series: SeriesSettings, panel: Panel) -> Iterator[Problem]:
+        if not (file := beside(folder, self.path)).is_file():
+            yield Problem(f"there is no file {file}", "Give its path, relative to the spec.")
+            return
+        try:
+            other = self.read(folder, data, series)
+        except InputError as error:
+            fix = "Lay it out like the data, or with the columns `period`, the keys and `value`."
+            yield from (p if p.place else Problem(f"{file.name}: {p.message}", fix) for p in error.problems)
+            return
+        has_grand_total = series.totals is True or () in (series.totals or ())
+        if other.per_year not in (1, panel.per_year):
+            message = f"{file.name} is {FREQUENCY_NAMES[other.per_year]}, unlike the data"
+            yield Problem(message, "Give it the periods of the data, or whole years.")
+        elif not other.key_names and panel.n_series > 1 and not has_grand_total:
+            fix = f"Add the columns {', '.join(panel.key_names)}, or set `series.totals: true`."
+            yield Problem(f"{file.name} names no series, and there is no total", fix)
+        elif other.key_names and set(panel.keys).isdisjoint(other.keys):
+            if not (series.totals and any(TOTAL in key for key in other.keys)):
+                yield Problem(f"{file.name} has none of the data's series", f"Name them as in {panel.labels[0]!r}.")
