@@ -67,6 +67,9 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
             yield from _under(_check_what_if(what_if, spec, models[start], context), "what_ifs", name)
     if spec.headline in models:
         yield from _under(_check_adjustments(spec.forecast.adjust, models[spec.headline], context), "forecast")
+    for position, overlay in enumerate(spec.report.compare_with):
+        problems = overlay.check(spec.origin.folder, spec.data, spec.series, panel)
+        yield from (problem.under("report", "compare_with", position) for problem in problems)
     starts = [*spec.forecast.models, *(what_if.model or spec.headline for what_if in spec.what_ifs.values())]
     yield from _check_drivers({name: models[name] for name in starts if name in models}, context)
 
