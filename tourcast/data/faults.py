@@ -24,6 +24,10 @@ def file_fault(file: str, message: str, fix: str) -> InputError:
     return InputError(Problem(message, fix, place=Place(file)))
 
 
+def no_rows(file: str) -> InputError:
+    return file_fault(file, "The table has no rows of data.", "Export it again, with its rows.")
+
+
 def check_limit(file: str, count: int, limit: int, noun: str) -> None:
     if count > limit:
         message = f"The data has {count:,} {noun}, and the limit is {limit:,}."
@@ -57,7 +61,7 @@ class Faults:
             raise InputError(*dict.fromkeys(self.problems))
 
 
-def listed(labels: Iterable[str]) -> str:
+def listed(labels: Iterable[str | int]) -> str:
     distinct = list(dict.fromkeys(labels))
     more = len(distinct) - _LABELS_LISTED
     return ", ".join(map(repr, distinct[:_LABELS_LISTED])) + (f" and {more:,} more" if more > 0 else "")

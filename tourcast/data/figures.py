@@ -51,7 +51,7 @@ def read_figures(
             return Problem(f"{text!r} {message}", fix(text), ("data", "decimal") * first_only, place)
 
         if (faulty & used).any():
-            where = faulty[cells.codes] & (read if read.shape == cells.codes.shape else read.any(1)[:, None])
+            where = faulty[cells.codes] & (read if read.shape == cells.codes.shape else read.any(1, keepdims=True))
             with faults.gathering():
                 refuse(np.argwhere(where)[: 1 if first_only else None], problem)
 

@@ -96,7 +96,7 @@ def _read_workbook(file: str, raw: bytes, wanted: tuple[str, ...]) -> list[Grid]
     with _damage_reported(file, "a workbook", *errors):
         if raw.startswith(_ZIP):
             _check_unpacked_size(file, raw)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
         grids = []
         for name in _chosen_sheets(workbook.sheet_names, wanted):
             sheet = workbook.get_sheet_by_name(name)

@@ -54,8 +54,10 @@ class Cells:
         """Which cells hold a number, or a mark that stands for one."""
         return self.numeric | (self.numbers.missing[self.codes] & self.filled)
 
-    def spelled(self) -> Array:
-        return np.array(self.labels, dtype=object)[self.codes]
+    def position(self, shape: tuple[int, ...], index: int) -> tuple[int, int]:
+        """The row and column of the grid behind a flat index into a table of this shape."""
+        row, column = (int(np.broadcast_to(array, shape).flat[index]) for array in (self.rows, self.columns))
+        return row, column
 
     def relabelled(self, labels: Sequence[str] | Array, codes: Array | None = None) -> Self:
         texts, typed = pa.array(labels, pa.string()), np.zeros(len(labels), dtype=bool)

@@ -10,7 +10,7 @@ from tourcast.core.panel import Array
 from tourcast.core.problems import InputError, Problem
 from tourcast.data.grid import Grid, column_name
 from tourcast.data.labels import matching, words
-from tourcast.data.period_text import parse_period
+from tourcast.data.period_text import any_period
 
 
 class Header:
@@ -47,9 +47,7 @@ class Header:
         chosen = np.array([any(self.texts[row][column] for row in self.rows) for column in free], dtype=bool)
         chosen &= numeric | (cells.figures == cells.filled).all(0)
         for row in self.period_rows:
-            chosen &= np.array([bool(parse_period(text) or parse_period(text, "mdy")) for text in self._spread(row)])[
-                free
-            ]
+            chosen &= np.array([bool(any_period(text)) for text in self._spread(row)])[free]
         # In a table of periods, numbers to the left of the first are codes and ranks.
         return free[chosen], free[numeric & ~chosen & np.maximum.accumulate(chosen)]
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\ufeff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff\u00ad\u200b\u200e\u200f\ufeff]")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u064b-\u0655]")
 _PUNCTUATION = re.compile(r"[\s_\-–—.,:;'’\"()\[\]]+")
 _BARE = re.compile(r"[^\W\d][\w ]*(?<! )")

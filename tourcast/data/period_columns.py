@@ -20,10 +20,11 @@ from tourcast.data.period_text import (
     Part,
     parse_period,
     parse_serial_date,
+    split_year_start,
 )
 
 _DATE_IN_DIGITS = re.compile(r"\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
-_SPLIT_YEAR = re.compile(r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
+_YEAR_AND_MORE = re.compile(r"\d{4}[-/]\d\d")
 _UNREAD = Part(year=-1)
 
 
@@ -90,11 +91,13 @@ def _carried(years: Array) -> Array:
 
 def _parts(grid: Grid, name: str, cells: Cells, date_order: str | None, notices: list[Notice]) -> list[Part]:
     labels = cells.labels
-    split = {label: match for label in labels if (match := _SPLIT_YEAR.fullmatch(label))}
-    if len(split) > 1 and all((int(match[1]) + 1) % 100 == int(match[2]) for match in split.values()):
+    split = {label: str(start) for label in labels if (start := split_year_start(label))}
+    if len(split) > 1 and all(label in split for label in labels if _YEAR_AND_MORE.fullmatch(label)):
         message = f"A year such as {min(split)} is named after the calendar year in which it starts."
         notices.append(Notice("split_years", message))
-        labels = [split[label][1] if label in split else label for label in labels]
+        labels = [split.get(label, label) for label in labels]
+    else:  # among months, 2012-13 is a slip
+        labels = ["?" if len(label) == 7 and label in split and label[-2:] > "12" else label for label in labels]
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
         # A spreadsheet that takes 2019.10 for a number drops its zero.
         labels = [f"{label}0" if re.fullmatch(r"\d{4}\.1", label) else label for label in labels]

@@ -32,6 +32,8 @@ _FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁽⁾]")
 _TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\d\d:?\d\d)?$")
 _TOKEN = re.compile(r"\d+|[^\d\s\-–—_/.,:'’\"()°]+")
+_STRAY_NUMBER = re.compile(r"[-_(]\d+\)?|\d+[/)]")
+_SPLIT_YEAR = re.compile(r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
 _LONGEST = 48
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 
@@ -52,19 +54,32 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     if len(text) > _LONGEST:
         return None
     text = _FOOTNOTE.sub(" ", plain(_SUPERSCRIPT.sub("", text))).strip()
+    if (start := split_year_start(text)) and (len(text) > 7 or int(text[-2:]) not in range(1, 13)):
+        return Part(start)
     time = _TIME.search(text)
     tokens = _TOKEN.findall(text[: time.start()] if time else text)
     digits = [token for token in tokens if token.isdecimal()]
     letters = [token for token in tokens if not token.isdecimal()]
     if set(letters) - {"x"} or digits:  # X alone is October; before a year it is R's prefix
         letters = [word for word in letters if not _IGNORED.fullmatch(word) or (word == "x" and " " in text)]
-    if text.startswith(("_", "-")):
+    if _STRAY_NUMBER.fullmatch(text):
         return None
     part = _in_words(letters, digits) if letters else _in_digits(digits, date_order)
     if part and part.day and time and time[4] in ("z", "utc", "+00:00") and time[2] != "59" and int(time[1]) > 12:
         # Midnight east of Greenwich, written in UTC, falls on the day before.
         return _of_date(datetime.date(part.year, part.position, part.day) + datetime.timedelta(1))
     return part
+
+
+def any_period(text: str) -> Part | None:
+    """For telling periods from other text, where the order of day and month does not matter."""
+    return parse_period(text) or parse_period(text, "mdy")
+
+
+def split_year_start(text: str) -> int | None:
+    """2019 for 2019/20. Only the rest of its column can tell whether 2011-12 is such a year or a month."""
+    match = _SPLIT_YEAR.fullmatch(text)
+    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
 
 
 def parse_serial_date(text: str) -> Part | None:

@@ -33,10 +33,20 @@ class Reading:
 def read_panel(source: Path | pd.DataFrame, data: DataSettings, series: SeriesSettings) -> Reading:
     """Raises `InputError` for any fault in the data or in these settings."""
     faults = Faults()
-    faults.problems += settings_problems(data, series)
     with faults.gathering():
-        if series.period:
-            grids, notices = open_grids(source, data)
+        grids, notices = open_grids(source, data)
+        reading = read_grids(grids, data, series)
+    if faults.problems:  # a file that cannot be opened does not hide the faults of the settings
+        faults.problems += settings_problems(data, series)
+    faults.raise_any()
+    return Reading(reading.panel, (*notices, *reading.notices))
+
+
+def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings) -> Reading:
+    faults, notices = Faults(), []
+    faults.problems += settings_problems(data, series)
+    if series.period:
+        with faults.gathering():
             tables = _tables(grids, data, series)
             check_labels(tables, data, series)
     faults.raise_any()
@@ -84,7 +94,7 @@ def _tables(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings) -
 
 
 def _without_empty_series(cube: Cube, series: SeriesSettings, file: str, notices: list[Notice]) -> Cube:
-    empty = np.isnan(cube.arrays[series.value]).all(1)
+    empty = np.asarray(np.isnan(cube.arrays[series.value]).all(1))
     if empty.all():
         fix = "Remove series.frequency, series.groups or series.top, or give more complete data."
         raise file_fault(file, "Every sum lacks some of its parts, so no figure is left.", fix)

@@ -1,6 +1,5 @@
 """From a table to records: for each row or cell that is kept, its keys, its period and its numbers."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,17 +7,16 @@ import numpy as np
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Array
 from tourcast.core.problems import Place, Problem
-from tourcast.data.faults import Faults, listed, refuse
+from tourcast.data.faults import Faults, refuse
 from tourcast.data.figures import read_figures
 from tourcast.data.grid import Cells
-from tourcast.data.labels import TOTAL_WORDS, quoted, words
+from tourcast.data.labels import quoted
 from tourcast.data.period_columns import Periods, read_periods, spacing, spacing_notice
-from tourcast.data.period_text import parse_period
+from tourcast.data.search import measure_paths
 from tourcast.data.selection import having, measure_cells, relabelled
 from tourcast.data.settings import KNOWN, DataSettings, SeriesSettings
-from tourcast.data.table import Table, measure_paths
-
-_SUMMARY = re.compile(rf"\b({TOTAL_WORDS}|sum|average|mean|subtotal)\b")
+from tourcast.data.table import Table
+from tourcast.data.undated import check_undated
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Records:
     sources: dict[str, Cells]
 
     def position(self, cells: Cells, record: int) -> tuple[int, int]:
-        return _position(cells, self.kept.shape, np.flatnonzero(self.kept)[record])
+        return cells.position(self.kept.shape, np.flatnonzero(self.kept)[record])
 
     def place(self, cells: Cells, record: int) -> Place:
         return self.table.grid.place(*self.position(cells, record))
@@ -56,12 +54,12 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
 
     faults = Faults()
     with faults.gathering():
-        notices += _check_undated(table, kept & ~periods.valid, periods, series)
+        notices += check_undated(table, kept, periods.valid, series.period)
     kept &= periods.valid
     per_year, ordinal = _at_own_frequency(periods, kept, series, notices)
     if series.from_:
         kept &= (ordinal + 1) * series.from_.per_year > series.from_.ordinal * per_year.astype(np.int32)
-    in_time = np.True_
+    in_time = np.ones((1, 1), dtype=bool)
     if series.to:
         in_time = ordinal * series.to.per_year < (series.to.ordinal + 1) * per_year.astype(np.int32)
 
@@ -87,58 +85,10 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
     return Records(table, kept, keys, flat(per_year), flat(ordinal), values, sources), notices
 
 
-def _position(cells: Cells, shape: tuple[int, ...], index: int) -> tuple[int, int]:
-    row, column = (int(np.broadcast_to(array, shape).flat[index]) for array in (cells.rows, cells.columns))
-    return row, column
-
-
 def _between_figures(figures: Cells) -> Array:
     """The rows from the first with a figure to the last. Units come before them and footnotes after."""
-    has_figure = figures.figures.any(1)
-    return (np.maximum.accumulate(has_figure) & np.maximum.accumulate(has_figure[::-1])[::-1])[:, None]
-
-
-def _check_undated(table: Table, undated: Array, periods: Periods, series: SeriesSettings) -> list[Notice]:
-    """A number without a period is a fault, unless it is a sum or describes its column from above."""
-    if not undated.any():
-        return []
-    numeric = table.figures.numeric
-    undated = undated & numeric
-    first = int(np.broadcast_to(periods.valid, undated.shape).any(1).argmax())
-    describing = np.flatnonzero(~numeric[:first].any(1) & table.figures.filled[:first].any(1))
-    undated[: describing[-1] if len(describing) else 0] = False
-    for name in series.period:  # a column that gives no period was left out with the header's notice
-        undated &= table.columns[name].filled | (table.columns[name].codes.shape[1] == 1)
-    rows = np.flatnonzero(undated.any(1))
-    cells = table.grid.cells(table.figures.rows[rows, 0])
-    is_word = ~cells.numbers.readable
-    summary = [word and bool(_SUMMARY.search(words(label))) for word, label in zip(is_word, cells.labels, strict=True)]
-    sums = np.array(summary, dtype=bool)[cells.codes].any(1)
-
-    def problem(row: int) -> Problem:
-        at = row * undated.shape[1] + int(undated[row].argmax())
-        texts = {name: _text(table.columns[name], undated.shape, at) for name in series.period}
-        name = next((name for name, text in texts.items() if not parse_period(text)), series.period[0])
-        text = " ".join(texts.values()).strip()
-        message = f"{text!r} is not a year, nor a quarter or month with its year." if text else "The period is empty."
-        fix = (
-            "Write it like 2021, 2021-Q3 or 2021-07, or name every column of the period in series.period. To "
-            f"leave such rows out, set data.drop to {{{quoted(name)}: {quoted(texts[name])}}}."
-        )
-        return Problem(message, fix, place=table.grid.place(*_position(table.columns[name], undated.shape, at)))
-
-    # A sum has a word for it in place of the period, or else no period at all.
-    for name in series.period:
-        column = table.columns[name]
-        fits = np.array([not label or bool(_SUMMARY.search(words(label))) for label in column.labels])
-        sums &= np.broadcast_to(fits[column.codes], undated.shape)[rows].any(1) | (len(series.period) > 1)
-    refuse(rows[~sums], problem)
-    numbers = listed(str(row + 1) for row in table.figures.rows[rows, 0]).replace("'", "")
-    return [Notice("summary_rows", f"Rows that sum up many periods were left out: {numbers}.")] * bool(len(rows))
-
-
-def _text(cells: Cells, shape: tuple[int, ...], index: int) -> str:
-    return cells.labels[np.broadcast_to(cells.codes, shape).flat[index]]
+    has_figure = np.asarray(figures.figures.any(1, keepdims=True))
+    return np.maximum.accumulate(has_figure) & np.maximum.accumulate(has_figure[::-1])[::-1]
 
 
 def _at_own_frequency(
@@ -164,5 +114,5 @@ def _check_labelled(table: Table, name: str, cells: Cells, numbered: Array) -> N
     blank = numbered & ~cells.filled
     refuse(
         np.flatnonzero(blank & (blank.cumsum(1) == 1)) if blank.any() else [],
-        lambda at: Problem(f"{name!r} is empty.", fix, place=table.grid.place(*_position(cells, blank.shape, at))),
+        lambda at: Problem(f"{name!r} is empty.", fix, place=table.grid.place(*cells.position(blank.shape, at))),
     )

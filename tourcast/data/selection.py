@@ -8,8 +8,9 @@ from tourcast.core.panel import Array
 from tourcast.core.problems import InputError, Problem, SpecPath, suggest
 from tourcast.data.grid import Cells
 from tourcast.data.labels import matching, renamed
+from tourcast.data.search import measure_paths
 from tourcast.data.settings import DataSettings, SeriesSettings
-from tourcast.data.table import Table, measure_paths
+from tourcast.data.table import Table
 
 
 def having(cells: Cells, wanted: Iterable[str]) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tourcast.core.panel import Array
 from tourcast.data.grid import Cells, Grid
-from tourcast.data.period_text import Part, parse_period
+from tourcast.data.period_text import Part, any_period
 
 TOP_ROWS = 200
 """A header is looked for this far down."""
@@ -57,7 +57,7 @@ def find_shape(grid: Grid) -> Shape | None:
     if across and down and (sample.year[across] > 0).any():
         down = [column for column in down if not (sample.year[start:, column] > 0).any()]
     if across and not down:
-        under = sample.figures[:, sample.period[across].any(0)].any(1)
+        under: Array = np.asarray(sample.figures[:, sample.period[across].any(0)].any(1))
         under[: across[-1] + 1] = False
         start = int(under.argmax())
     if not start or start >= TOP_ROWS:
@@ -71,7 +71,7 @@ def _likely_periods(cells: Cells) -> list[Part | None]:
     parts: list[Part | None] = []
     for label, number in zip(cells.labels, cells.numbers.readable, strict=True):
         possible = not number or (label[:4].isdecimal() and int(label[:4]) in _LIKELY_YEARS)
-        parts.append((parse_period(label) or parse_period(label, "mdy")) if possible else None)
+        parts.append((any_period(label)) if possible else None)
     return parts
 
 
@@ -117,12 +117,12 @@ def _periods_across(sample: _Sample, stop: int) -> list[int]:
         beside_years = stop < len(sample.rows) and counting[-1] and not sample.within_year[stop].any()
         return [stop - 1] if beside_years else []
     best = int(distinct.argmax())
-    has_year, within_year = (sample.year[:stop] > 0).any(1), sample.within_year[:stop].any(1)
+    has_year, within_year = (sample.year[:stop] > 0).sum(1), sample.within_year[:stop].sum(1)
     if not has_year[best]:
         others = [row for row in range(max(best - 2, 0), best) if fits[row] and has_year[row]][-1:]
     elif not within_year[best] and best + 1 < stop:
         below = best + 1
-        others = [below] * bool((fits[below] and within_year[below]) or counting[below])
+        others = [below] * bool((distinct[below] > 1 and within_year[below]) or counting[below])
     else:
         others = []
     return sorted([best, *others])

@@ -1,0 +1,1 @@
+"""Help with writing a spec: `init`, and the reference of every setting."""
