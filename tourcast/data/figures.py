@@ -105,6 +105,9 @@ def _mark_from_context(table: Table, cells: Cells, doubtful: Array, is_rate: boo
         return None
     if is_rate:  # which does not run into thousands
         return "," if with_commas.all() else "."
+    # Only the spec's own measures are asked: a code such as 1.2 says nothing about decimals.
+    if len(proven := {decimal_mark(other.numbers) for other in table.measures} - {None}) == 1:
+        return proven.pop()
     if with_commas.all() and table.grid.separator == ",":
         message = 'Commas in numbers were read as separating thousands. If not, set data.decimal to ",".'
         notices.append(Notice("thousands", message))

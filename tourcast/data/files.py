@@ -96,10 +96,10 @@ def _read_workbook(file: str, raw: bytes, wanted: tuple[str, ...]) -> list[Grid]
     with _damage_reported(file, "a workbook", *errors):
         if raw.startswith(_ZIP):
             _check_unpacked_size(file, raw)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         grids = []
         for name in _chosen_sheets(workbook.sheet_names, wanted):
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             check_limit(file, (last_row + 1) * (last_column + 1), MAX_SHEET_CELLS, "cells in a sheet")
             grids.append(sheet_grid(file, tidy(name), sheet.to_python(skip_empty_area=False)))

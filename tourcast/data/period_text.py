@@ -34,6 +34,7 @@ _TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\
 _TOKEN = re.compile(r"\d+|[^\d\s\-–—_/.,:'’\"()°]+")
 _STRAY_NUMBER = re.compile(r"[-_(]\d+\)?|\d+[/)]")
 _SPLIT_YEAR = re.compile(r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
+_FORMATTED_AS_NUMBER = re.compile(r"(\d+|1[., ]9\d\d|2[., ]0\d\d)(?:[.,]00?)?")
 _LONGEST = 48
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 
@@ -54,6 +55,8 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     if len(text) > _LONGEST:
         return None
     text = _FOOTNOTE.sub(" ", plain(_SUPERSCRIPT.sub("", text))).strip()
+    if number := _FORMATTED_AS_NUMBER.fullmatch(text):
+        text = re.sub(r"\D", "", number[1])
     if (start := split_year_start(text)) and (len(text) > 7 or int(text[-2:]) not in range(1, 13)):
         return Part(start)
     time = _TIME.search(text)

@@ -11,7 +11,7 @@ from tourcast.core.problems import InputError, Problem
 from tourcast.data.faults import file_fault, listed, no_rows, refuse
 from tourcast.data.grid import Cells, Grid
 from tourcast.data.header import Header
-from tourcast.data.search import SHEET, Search, figures_name, implied_across, search
+from tourcast.data.search import SHEET, Search, figures_name, implied_across, measure_paths, search
 from tourcast.data.settings import DataSettings, SeriesSettings
 
 
@@ -22,6 +22,8 @@ class Table:
     """By the spec's names. In a wide table, some are rows of the header."""
     figures: Cells
     """The value's column, or the block of a wide table."""
+    measures: list[Cells]
+    """The figures, and the columns of drivers and weights."""
     notices: list[Notice]
 
     @property
@@ -54,7 +56,8 @@ def find_table(grid: Grid, data: DataSettings, series: SeriesSettings) -> Table:
     if data.headings:
         columns[data.headings] = block_headings(grid, rows, figures)
     columns |= {name: columns[name].carried() for name in data.carry_down}
-    return Table(header, columns, figures, notices)
+    measures = [columns[name] for name in (value, *measure_paths(series)) if name in columns]
+    return Table(header, columns, figures, measures, notices)
 
 
 def block_headings(grid: Grid, rows: Array, figures: Cells) -> Cells:
