@@ -1,14 +1,22 @@
-"""A forecaster that the user wrote in Python."""
+"""Forecasters and learners that the user wrote in Python."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 import numpy as np
 from pydantic import PrivateAttr
 
 from tourcast.core.forecast import Forecast, Forecaster, Future
-from tourcast.core.panel import Panel
+from tourcast.core.panel import Array, Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.models.base import Model
+from tourcast.models.learning.catalogue import CATALOGUE
+from tourcast.models.learning.single import SingleLearner, Task
+
+
+@runtime_checkable
+class Learner(Protocol):
+    def estimator(self, task: Task, *, seed: int) -> Any:
+        """An unfitted scikit-learn estimator, or any object with `fit(x, y)` and `predict(x)`."""
 
 
 class CustomForecaster(Model):
@@ -47,8 +55,44 @@ class CustomForecaster(Model):
         return 4
 
 
+class CustomLearner(SingleLearner):
+    """A learner of one's own, passed from Python."""
+
+    kind: Literal["custom"] = "custom"
+    identity: int
+    _learner: Learner = PrivateAttr()
+
+    @classmethod
+    def wrapping(cls, learner: Learner) -> Self:
+        model = cls(identity=id(learner))
+        model._learner = learner
+        return model
+
+    def estimator(self, task: Task, *, seed: int) -> Any:
+        from sklearn.base import clone
+
+        estimator = self._learner.estimator(task, seed=seed)
+        if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            message = f"{type(self._learner).__name__}.estimator({task!r}) did not return an estimator"
+            raise InputError(Problem(message, "Return an object with `fit` and `predict`.", ("models",)))
+        # Folds would overwrite each other's fits if the same object came back each time.
+        return clone(estimator, safe=False)
+
+    @property
+    def is_users_code(self) -> bool:
+        return True
+
+    def cost(self, rows: float) -> Array:
+        """Unknown, so taken to be a quick learner's."""
+        fixed, each = CATALOGUE["linear"].seconds
+        return np.array([1, fixed + each * rows])
+
+
 def wrap(model: object) -> Model | None:
     """The user's object as a model, or None if it follows neither protocol."""
     if isinstance(model, Model):
         return model
-    return CustomForecaster.wrapping(model) if isinstance(model, Forecaster) else None
+    if isinstance(model, Forecaster):
+        return CustomForecaster.wrapping(model)
+    # A scikit-learn ensemble has an `estimator` too, but it is no method.
+    return CustomLearner.wrapping(model) if isinstance(model, Learner) and callable(model.estimator) else None

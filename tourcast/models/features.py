@@ -1,7 +1,90 @@
 """The `features` section: the table that learners see."""
 
+from collections.abc import Collection, Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from tourcast.core.panel import Panel
+from tourcast.core.periods import PERIOD_NOUNS
+from tourcast.core.problems import Problem, suggest
+from tourcast.core.settings import Many, Text
 from tourcast.models.calendar import Calendar
+from tourcast.models.learning.smogn import Smogn
+
+YEAR = "year"
+ALL_LAGS = "lags"
 
 
 class Features(Calendar):
     """The table that learners see, and the holidays and events that `auto` uses too."""
+
+    use: Many[Text] | None = Field(
+        None,
+        description="The columns: `year`, `month` or `quarter`, keys and drivers. By default all of them, less "
+        "`year` under `scale: level`. Holidays, events and lags are added to these.",
+    )
+    scale: Literal["level", "max", "none"] = Field(
+        "level",
+        description="`level` divides the target and the drivers by each series' recent level, so that trees can "
+        "follow growth. `max` divides them by their largest training value.",
+    )
+    missing: Literal["mean", "median", "drop"] = Field(
+        "mean", description="Fill a missing feature from the training rows, or `drop` such training rows."
+    )
+    lags: Many[Annotated[int, Field(ge=1, le=120)]] | None = Field(
+        None,
+        max_length=36,
+        description="Earlier values of the target, in periods. By default one year under `scale: level` with no "
+        "`use`, and otherwise none.",
+    )
+    augment: Smogn | None = Field(None, description="Adds synthetic training rows, as in `{kind: smogn, k: 5}`.")
+
+    def used(self, panel: Panel) -> tuple[str, ...]:
+        if self.use is not None:
+            return self.use
+        return tuple(name for name in _plain_columns(panel) if name != YEAR or self.scale != "level")
+
+    def lags_used(self, panel: Panel) -> dict[str, int]:
+        """By the names of their columns."""
+        by_default = (panel.per_year,) if self.scale == "level" and self.use is None else ()
+        return {f"lag_{lag}": lag for lag in (by_default if self.lags is None else self.lags)}
+
+    def drivers_used(self, panel: Panel) -> tuple[str, ...]:
+        return tuple(name for name in panel.drivers if name in self.used(panel))
+
+    @property
+    def dated(self) -> tuple[str, ...]:
+        """The columns of `Future.calendar` that are these features' own."""
+        learned = (event.like or name for name, event in self.events.items() if self._effect(event) is None)
+        return tuple(dict.fromkeys([*self.holidays, *learned]))
+
+    def columns(self, panel: Panel) -> tuple[str, ...]:
+        plain = (name for name in self.used(panel) if name in _plain_columns(panel))
+        return tuple(dict.fromkeys([*plain, *self.dated, *self.lags_used(panel)]))
+
+    def without_columns(self, names: Collection[str], panel: Panel) -> Self:
+        if not names:
+            return self
+        use = tuple(name for name in self.used(panel) if name not in names)
+        lags = tuple(lag for name, lag in self.lags_used(panel).items() if name not in names and ALL_LAGS not in names)
+        return self.model_copy(update={"use": use, "lags": lags})
+
+    def check(self, panel: Panel, horizon: int) -> Iterator[Problem]:
+        yield from self.check_calendar(panel, horizon)
+        known = [*_plain_columns(panel), *self.holidays, *self.events]
+        for position, name in enumerate(self.use or ()):
+            if name == panel.name:
+                fix = "Remove it. For its earlier values, set `lags`."
+                yield Problem(f"{name!r} is what is forecast, so it cannot be a feature", fix, ("use", position))
+            elif name not in known:
+                fix = f"{suggest(name, known)} Any other column must be listed in `series.drivers`."
+                yield Problem(f"{name!r} is not a feature", fix, ("use", position))
+        for position, lag in enumerate(self.lags or ()):
+            if lag >= panel.n_periods:
+                message = f"the data has {panel.n_periods} periods, too few for a lag of {lag}"
+                yield Problem(message, "Shorten the lag.", ("lags", position))
+
+
+def _plain_columns(panel: Panel) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([YEAR, PERIOD_NOUNS[panel.per_year], *panel.key_names, *panel.drivers]))

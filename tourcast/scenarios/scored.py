@@ -5,9 +5,14 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 from pydantic import Field
 
+from tourcast.core.notices import Notice
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.core.settings import Many, Text
 from tourcast.models.base import Model
+from tourcast.models.features import ALL_LAGS
+from tourcast.models.learning.base import as_learner
+from tourcast.models.learning.smogn import NOTHING_RARE, Smogn
+from tourcast.models.learning.table import Table
 from tourcast.scenarios.base import Context, Scenario
 from tourcast.scenarios.metrics import Score
 
@@ -17,24 +22,58 @@ METRIC_COLUMNS = ["model", "split", "drivers", "metric", "value", "n"]
 class Scored(Scenario):
     models: Many[Text] = Field((), description="The models to score. By default, those of `forecast`.")
     without: Many[Text] = Field((), description="Features, drivers, holidays or events to withhold.")
+    augment: Smogn | None = Field(None, description="Adds synthetic training rows, as in `{kind: smogn, k: 5}`.")
 
     def references(self) -> Iterator[tuple[SpecPath, str]]:
         return ((("models", position), name) for position, name in enumerate(self.models))
 
+    def named(self, context: Context) -> list[tuple[SpecPath, str]]:
+        """The models to score, each with the place to report its faults at."""
+        return list(self.references()) or [((), name) for name in context.forecast_models]
+
     def contestants(self, context: Context) -> dict[str, Model]:
         names = self.models or context.forecast_models
-        return {name: context.models[name].without(self.without, context.panel) for name in names}
+        return {name: self._augmented(context.models[name].without(self.without, context.panel)) for name in names}
+
+    def _augmented(self, model: Model) -> Model:
+        if self.augment and model.is_learner:
+            return as_learner(model).with_features(lambda own: own.model_copy(update={"augment": self.augment}))
+        return model
 
     def withholdable(self, context: Context) -> list[str]:
         parts = [part for name in self.models or context.forecast_models for part in context.models[name].walk()]
         calendar = [name for part in parts for name in (*part.features.holidays, *part.features.events)]
-        return [*context.panel.drivers, *calendar]
+        columns = [name for part in parts if part.is_learner for name in part.features.columns(context.panel)]
+        has_lags = any(part.is_learner and part.features.lags_used(context.panel) for part in parts)
+        return [*context.panel.drivers, *calendar, *columns, *[ALL_LAGS] * has_lags]
 
     def check(self, context: Context) -> Iterator[Problem]:
         known = self.withholdable(context)
         for position, name in enumerate(self.without):
             if name not in known:
                 yield Problem(f"no model here uses {name!r}", suggest(name, known), ("without", position))
+        if needer := self.needs_learners():
+            for path, name in self.named(context):
+                yield from check_learner(name, context, needer, path)
+
+    def needs_learners(self) -> str | None:
+        """What it is that rules out forecasters, if anything does."""
+        return "`augment`" if self.augment else None
+
+    def training_tables(self, context: Context) -> Iterator[Table]:
+        """What each learner would be fitted on, or on the most data if there are folds."""
+        raise NotImplementedError
+
+    def cautions(self, context: Context) -> Iterator[Notice]:
+        if self.augment and not all(self.augment.shortfalls(rows.y) for rows in self.training_tables(context)):
+            yield NOTHING_RARE
+
+
+def check_learner(name: str, context: Context, needer: str, path: SpecPath) -> Iterator[Problem]:
+    model = context.models[name]
+    if not model.is_learner:
+        fix = "Name learners, such as `rf`, or ensembles of them. A forecaster is scored by `holdout` or `backtest`."
+        yield Problem(f"{needer} needs learners, and {name!r} is not one", fix, path)
 
 
 def metrics_table(rows: Iterable[tuple[str, str, dict[str, Score]]], drivers: str) -> pd.DataFrame:

@@ -16,6 +16,9 @@ from tourcast.core.steps import Output, Work
 from tourcast.forecasting.prediction import Prediction
 from tourcast.forecasting.shocks import inside_any
 from tourcast.forecasting.steps import prediction_step
+from tourcast.models.learning.base import as_learner
+from tourcast.models.learning.encoding import training_table
+from tourcast.models.learning.table import Table
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.metrics import (
     Score,
@@ -49,6 +52,12 @@ class Temporal(Scored):
         yield from super().check(context)
         if self.drivers == "actual" and not context.panel.drivers:
             yield Problem("the spec has no drivers", "Remove this, or add `series.drivers`.", ("drivers",))
+
+    def training_tables(self, context: Context) -> Iterator[Table]:
+        past = context.panel.before(self.cuts(context)[-1][0])
+        return (
+            training_table(as_learner(model).table_features(), past) for model in self.contestants(context).values()
+        )
 
     def over_folds(self, folds: Sequence[Rows], levels: tuple[float, ...]) -> dict[str, Score]:
         """By default, the folds' predictions are scored as one set."""

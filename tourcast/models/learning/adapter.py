@@ -1,0 +1,65 @@
+"""The one adapter that makes a forecaster of a learner."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tourcast.core.arrays import any_in_row, blocks
+from tourcast.core.forecast import Forecast, Future
+from tourcast.core.notices import Notice, notice_for
+from tourcast.core.panel import Array, Panel
+from tourcast.models.features import Features
+from tourcast.models.learning.encoding import Encoder
+from tourcast.models.learning.fitting import Fitted, one_quiet_thread
+from tourcast.models.learning.table import Table
+
+_MOST_TIMES_PEAK = 100.0
+_MARGIN = 0.05  # of a column's range, by which it may be exceeded without a notice
+
+
+def forecast_by_table(
+    fit: Callable[[Table], Fitted], features: Sequence[Features], past: Panel, future: Future
+) -> Forecast:
+    """Fit one model to the rows of all series, then walk forward, each forecast feeding the later lags."""
+    encoder = Encoder(features, past, future)
+    training = encoder.training
+    points = np.full((past.n_series, future.horizon), np.nan)
+    if not len(training):
+        return Forecast(points)
+    ceiling = past.maximum or _MOST_TIMES_PEAK * np.nanmax(past.values)
+    outside = np.zeros((past.n_series, len(training.names)), dtype=bool)
+    lowest, highest = _range_with_margin(training)
+    with one_quiet_thread():
+        model = fit(training)
+        for span in blocks(future.horizon, encoder.stride):
+            series, step = np.mgrid[: past.n_series, span].reshape(2, -1)
+            rows = encoder.rows((series, past.n_periods + step))
+            points[series, step] = np.minimum(model.predict(rows) * rows.unit, ceiling)
+            encoder.record((series, past.n_periods + step), np.maximum(points[series, step], 0))
+            np.logical_or.at(outside, series, (rows.x < lowest) | (rows.x > highest))
+        fitted = np.full(past.values.shape, np.nan)
+        fitted[training.series, training.ordinal - past.start] = model.predict(training) * training.unit
+    notices = model.notices + _range_notices(past, training, outside)
+    if not past.is_rate:
+        message = f"The forecast runs away, and is held at {_MOST_TIMES_PEAK:g} times the largest value in the data."
+        notices += notice_for(past, any_in_row((points >= ceiling) & (points > 0)), "diverged", message)
+    return Forecast(points, fitted, model.details, notices)
+
+
+def _range_with_margin(training: Table) -> tuple[Array, Array]:
+    margin = _MARGIN * np.ptp(training.x, axis=0) + 1e-9
+    return training.x.min(axis=0) - margin, training.x.max(axis=0) + margin
+
+
+def _range_notices(past: Panel, training: Table, outside: Array) -> tuple[Notice, ...]:
+    return tuple(
+        notice
+        for name, concerned in zip(training.names, outside.T, strict=True)
+        for notice in notice_for(
+            past,
+            concerned,
+            "outside_training_range",
+            f"The projection takes {name} outside the range that was learned from. Out there, trees stay flat "
+            "and a linear model carries straight on.",
+        )
+    )

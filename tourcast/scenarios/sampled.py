@@ -1,0 +1,121 @@
+"""Scenarios that hold out rows at random. They measure how well a learner fills in a table, not how it forecasts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, field_validator
+
+from tourcast.core.fingerprint import derive_seed, fingerprint
+from tourcast.core.notices import Notice, merged
+from tourcast.core.panel import Array, Panel
+from tourcast.core.problems import Problem
+from tourcast.core.settings import Fraction
+from tourcast.core.steps import Output, Step
+from tourcast.forecasting.shocks import inside_any
+from tourcast.models.features import ALL_LAGS, Features
+from tourcast.models.learning.base import TableModel, as_learner
+from tourcast.models.learning.encoding import Cells, Encoder, nothing_ahead
+from tourcast.models.learning.table import Table
+from tourcast.scenarios.base import Context
+from tourcast.scenarios.scored import Scored
+
+LEAST_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    panel: Panel
+    train: Cells
+    test: Cells
+    """Both in shuffled order."""
+
+    def tables(self, features: Sequence[Features]) -> tuple[Table, Table]:
+        encoder = Encoder(features, self.panel, nothing_ahead(features, self.panel), self.train)
+        return encoder.training, encoder.rows(self.test)
+
+    def predictions(self, model: str, actual: Array, forecast: Array) -> pd.DataFrame:
+        """The test rows, by series and period."""
+        series, position = self.test
+        columns = {"series": series, "ordinal": self.panel.start + position, "actual": actual, "forecast": forecast}
+        rows = pd.DataFrame({"model": model, "fold": 1, **columns, "in_shock": False})
+        return rows.sort_values(["series", "ordinal"], ignore_index=True)
+
+
+class Sampled(Scored):
+    test_fraction: Annotated[Fraction, Field(gt=0, lt=1)] = Field(0.2, description="The share of rows held out.")
+    drivers: Literal["actual"] = Field("actual", description="Always `actual`: a row comes with its own drivers.")
+
+    @field_validator("drivers", mode="before")
+    @classmethod
+    def _never_forecast(cls, drivers: object) -> object:
+        if drivers == "forecast":
+            raise ValueError("a random split has no past to forecast drivers from. Remove this, or use `holdout`.")
+        return drivers
+
+    def split(self, context: Context) -> Split:
+        """It depends on the seed and on which cells have values, so scenarios of one spec share it."""
+        series, position = (~np.isnan(outside_shocks(context).values)).nonzero()
+        order = np.random.default_rng(derive_seed(context.setup.seed, "split")).permutation(series.size)
+        test, train = np.split(order, [int(np.ceil(round(self.test_fraction * order.size, 6)))])
+        return Split(context.panel, (series[train], position[train]), (series[test], position[test]))
+
+    def learners(self, context: Context) -> dict[str, TableModel]:
+        """Less the lag that `features` has by default. Stated ones are refused."""
+        contestants = self.contestants(context).items()
+        return {name: as_learner(model.without([ALL_LAGS], context.panel)) for name, model in contestants}
+
+    def training_tables(self, context: Context) -> Iterator[Table]:
+        split = self.split(context)
+        return (split.tables(model.table_features())[0] for model in self.learners(context).values())
+
+    def step(self, label: str, function: Callable[..., Output], split: Split, model: TableModel, seed: int) -> Step:
+        """The scenario's steps run together, so that its ensembles share their members' fits."""
+        fits, seconds = model.cost(split.train[0].size)
+        return Step(
+            label,
+            function,
+            {"split": split, "model": model, "seed": derive_seed(seed, "model")},
+            fits=int(fits),
+            seconds=float(seconds),
+            group=fingerprint([self.kind, split, self.without, self.augment]),
+            local=model.is_users_code,
+        )
+
+    def needs_learners(self) -> str | None:
+        return f"`{self.kind}`"
+
+    def check(self, context: Context) -> Iterator[Problem]:
+        if problems := list(super().check(context)):
+            yield from problems
+            return
+        for path, name in self.named(context):
+            model = as_learner(context.models[name].without(self.without, context.panel))
+            yield from (problem.under(*path) for problem in model.check_table())
+            stated = as_learner(context.models[name]).table_features()
+            if any(a.lags and b.lags for a, b in zip(stated, model.table_features(), strict=True)):
+                message = f"{name!r} uses lags, which under a random split would show it the test rows' values"
+                yield Problem(message, f"Add `without: [{ALL_LAGS}]`, or use `time_series_cv`.", path)
+        if (count := self.split(context).train[0].size) < LEAST_ROWS:
+            message = f"the split leaves {count} rows to train on, and {LEAST_ROWS} are needed"
+            yield Problem(message, "Lower `test_fraction`, or use `holdout`.", ("test_fraction",))
+            return
+        for name, model in self.learners(context).items():
+            if (features := model.table_features()) and features[0].missing == "drop":
+                yield from check_rows_left(name, self.split(context).tables(features)[0])
+
+
+def check_rows_left(name: str, training: Table) -> Iterator[Problem]:
+    if not len(training):
+        yield Problem(f"{name!r} has no complete row to train on", "Set `features.missing: mean`, or add data.")
+
+
+def outside_shocks(context: Context) -> Panel:
+    panel = context.panel
+    return replace(panel, values=np.where(inside_any(context.setup.shocks, panel), np.nan, panel.values))
+
+
+def notices_of(outputs: Sequence[Output]) -> tuple[Notice, ...]:
+    return merged(Notice.from_json(notice) for output in outputs for notice in output["notices"])
