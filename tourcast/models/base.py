@@ -78,6 +78,8 @@ class Model(Settings):
             name: event for name, event in self.features.events.items() if name not in names and event.like not in names
         }
         features = self.features.model_copy(update={"holidays": holidays, "events": events})
+        if "use" in self.feature_fields:
+            features = features.without_columns(names, panel)
         return self.model_copy(update={"features": features})
 
     # Planning

@@ -41,13 +41,13 @@ def check_horizon(spec: Spec, panel: Panel) -> Iterator[Problem]:
 def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
     """A part that names a model which could not be built is passed over: that is reported already."""
     panel, models = context.panel, context.models
-    calendar_problems = list(spec.features.check_calendar(panel, context.horizon))
+    calendar_problems = list(spec.features.check(panel, context.horizon))
     yield from _under(calendar_problems, "features")
     for name, model in models.items():
         yield from _under(model.check(panel), *(("models", name) if name in spec.models else ()))
         own = (
             problem
-            for problem in model.features.check_calendar(panel, context.horizon)
+            for problem in model.features.check(panel, context.horizon)
             if problem not in calendar_problems
         )
         yield from _under(own, "models", name, "features")
