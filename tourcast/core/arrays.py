@@ -96,6 +96,11 @@ def by_year(values: Array, year: int) -> Array:
     return padded(values, after=-values.shape[1] % year).reshape(len(values), -1, year)
 
 
+def softmax(log_weights: Array, axis: int | tuple[int, ...]) -> Array:
+    weights = np.exp(np.maximum(log_weights - log_weights.max(axis=axis, keepdims=True), -30))
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices of a fixed size, so that memory is bounded and results do not depend on the machine."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

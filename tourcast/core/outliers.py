@@ -17,7 +17,8 @@ from tourcast.core.panel import Array
 
 _SPREADS = 4.0
 _LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
-_AT_AN_END = {1: 1.8, 4: 1.2, 12: 1.2}  # with one neighbour a real change looks the same, so it takes this much more
+_AT_AN_END = {1: (2.4, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
+"""How much larger a rise, and a fall, must be at an end of the series, where a real change looks the same."""
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
@@ -36,11 +37,9 @@ def repairs(values: Array, per_year: int) -> Array:
     drift = np.nan_to_num(median(logs - shifted(logs, per_year)))[:, None] / per_year
     up = plain - shifted(carry_forward(plain), 1) - drift
     down = plain - shifted(carry_forward(plain[:, ::-1])[:, ::-1], -1) + drift
-    size = np.where(
-        np.isnan(up + down),
-        np.fmax(np.abs(up), np.abs(down)) / _AT_AN_END[per_year],
-        np.minimum(np.abs(up), np.abs(down)) * (up * down > 0),
-    )
+    only = np.fmax(up, down)
+    at_an_end = np.abs(only) / np.where(only > 0, *_AT_AN_END[per_year])
+    size = np.where(np.isnan(up + down), at_an_end, np.minimum(np.abs(up), np.abs(down)) * (up * down > 0))
     usual = quantile(np.abs(up), 0.6)[:, None]
     # The neighbour of a stray value at an end also seems to jump, and so does a value between two of them.
     foremost = ~(shifted(size, 1) > size) & ~(shifted(size, -1) > size)

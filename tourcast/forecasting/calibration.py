@@ -3,6 +3,7 @@
 import numpy as np
 
 from tourcast.core.arrays import (
+    any_in_row,
     carry_both_ways,
     latest_seen,
     mean,
@@ -10,25 +11,29 @@ from tourcast.core.arrays import (
     padded,
     ratio,
     shifted,
+    softmax,
     trailing_mean,
 )
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.spread import Spread, to_scale
 from tourcast.models.batched.prepared import YEARS_MODELLED
 
-_ORIGINS = {1: 12, 4: 12, 12: 12}
+_ORIGINS = 12
 _ORIGIN_STEP = {1: 1, 4: 3, 12: 7}  # no multiple of a year, so origins fall in every season
 _LEAST_PAST = {1: 3, 4: 5, 12: 13}
-_OFFSET = 0.1
+_OFFSET = 0.1  # of the recent level
 _GROWTH = np.array([0.1, 0.25, 0.5, 1, 2, 4, 10, 30])
 """The candidates for how much variance a year ahead adds, against the noise of one period."""
 _TYPICAL_GROWTH = {1: 8.0, 4: 1.8, 12: 0.8}
-_POWER = 1.25
-_PRIOR_YEARS = 2.0
-_WIDTH = {1: 1.0, 4: 1.0, 12: 1.0}
+_POWER = 1.25  # of the years ahead, in the variance
+_PRIOR_YEARS = 4.0  # of errors, at which a series' own count as much as its yearly changes
 _TYPICAL_CHANGE = 0.12  # mean absolute yearly change of the log, for a series too short to show its own
-_WIDEST = 1.2
+_WIDEST = 1.2  # a scale of logarithms: the 95% bound is then 28 times the forecast
+_SHARED_NOISE = 0.3  # the part of one period's noise that is an error in the level, and so lasts
 _FACTORS = 32
+_MEMORY_YEARS = {1: 4, 4: 1.5, 12: 1.5}  # the half-life of an origin's weight
+_WIDTH = {1: 1.0, 4: 0.89, 12: 0.87}  # t's scale over the mean absolute error: the best interval score in backtests
+_AFTER_A_SHOCK = 1.2  # for four years, demand is less settled than the errors from before it say
 _TYPICAL_CORRELATION = 0.3
 
 
@@ -37,8 +42,8 @@ def replay_plan(values: Array, per_year: int) -> tuple[tuple[int, ...], int]:
     seen = (~np.isnan(values)).sum(axis=0)
     usable = seen > 0.5 * np.maximum.accumulate(seen)
     candidates = [int(t) for t in usable.nonzero()[0] if t >= _LEAST_PAST[per_year] and usable[t - 1]]
-    step = max(1, min(_ORIGIN_STEP[per_year], len(candidates) // _ORIGINS[per_year]))
-    return tuple(candidates[::-step][: _ORIGINS[per_year]][::-1]), YEARS_MODELLED[per_year] * per_year
+    step = max(1, min(_ORIGIN_STEP[per_year], len(candidates) // _ORIGINS))
+    return tuple(candidates[::-step][:_ORIGINS][::-1]), YEARS_MODELLED[per_year] * per_year
 
 
 def after_origins(values: Array, origins: tuple[int, ...], horizon: int) -> Array:
@@ -65,11 +70,12 @@ def calibrate(
 
     # A series that ends early is forecast further ahead than the others.
     steps = past.n_periods - latest_seen(~np.isnan(past.values))[:, -1:] + np.arange(horizon)
-    scale, growth = _scales(errors, _yearly_change(past, offset, inside), steps / year, year)
+    scale, growth = _scales(errors, origins, _yearly_change(past, offset, inside), steps / year, year)
+    scale *= np.where(any_in_row(inside[:, -4 * year :]), _AFTER_A_SHOCK, 1)[:, None]
     variance = _added_variance(growth, np.arange(1, horizon + 1) / year)
-    covariance = np.minimum.outer(variance, variance) + 0.2 + 0.8 * np.eye(horizon)
+    covariance = np.minimum.outer(variance, variance) + _SHARED_NOISE + (1 - _SHARED_NOISE) * np.eye(horizon)
     return Spread(
-        scale=np.minimum(scale * _WIDTH[year], _WIDEST),
+        scale=np.minimum(scale, _WIDEST),
         doubt=doubt,
         offset=offset[:, -1:] * np.maximum(factor, 0.05),
         over_time=covariance / np.sqrt(np.outer(1 + variance, 1 + variance)),
@@ -94,36 +100,38 @@ def _yearly_change(past: Panel, offset: Array, inside: Array) -> Array:
     return (years * own + 0.5 * _TYPICAL_CHANGE) / (years + 0.5)
 
 
-def _scales(errors: Array, change: Array, years_ahead: Array, year: int) -> tuple[Array, float]:
+def _scales(
+    errors: Array, origins: tuple[int, ...], change: Array, years_ahead: Array, year: int
+) -> tuple[Array, float]:
     """Each series' error scale at each step, and the panel's growth of variance.
 
     For every candidate growth, a series' scale is its mean absolute error, shrunk toward what its yearly
     changes suggest. The candidates are then averaged by their likelihood for the series and for the panel.
     """
-    counts, sums = (~np.isnan(errors)).sum(axis=0), np.nansum(np.abs(errors), axis=0)
+    recency = 0.5 ** ((max(origins, default=0) - np.array(origins)) / year / _MEMORY_YEARS[year])
+    recency = (recency / mean(recency))[:, None, None]
+    counts, sums = (~np.isnan(errors) * recency).sum(axis=0), np.nansum(np.abs(errors) * recency, axis=0)
     shapes = np.sqrt(1 + _added_variance(_GROWTH[:, None], np.arange(1, errors.shape[-1] + 1) / year))
     count = counts.sum(axis=1, keepdims=True)
     own = ratio(sums @ (1 / shapes.T), count, otherwise=0) + 1e-9
     # Errors of overlapping origins are far from independent: count the years that they span.
-    evidence = np.minimum(counts[:, :1] * _ORIGIN_STEP[year], count) / year
+    spacing = np.diff(origins).min() if origins[1:] else year
+    evidence = np.minimum(counts[:, :1] * spacing, count) / year
     fit = -(np.log(own) + ratio(counts @ np.log(shapes.T), count, otherwise=0)) * evidence * np.sqrt(year) * 2
     pooled = fit.sum(axis=0) / max(1, np.sqrt(len(fit)), len(fit) / 4)
-    pooled -= 0.5 * np.square(np.log(_GROWTH / _TYPICAL_GROWTH[year]) / 1.0)
-    weights = _normalised(fit + pooled)
+    pooled -= 0.5 * np.square(np.log(_GROWTH / _TYPICAL_GROWTH[year]))
+    weights = softmax(fit + pooled, axis=1)
 
     prior = change[:, None] / np.sqrt(1 + _GROWTH)
     against_prior = (evidence * np.log(np.clip(own / prior, 0.1, 10))).sum(axis=0) / (evidence.sum() + 10)
     share = evidence / (evidence + _PRIOR_YEARS)
     noise = share * own + (1 - share) * prior * np.exp(against_prior)
+    # A scale taken from few errors, or few series, is itself uncertain.
+    noise *= _WIDTH[year] * (1 + 0.5 / (evidence + 3)) * (1 + 0.1 / len(own))
     log_scale = (weights * np.log(noise)).sum(axis=1, keepdims=True)
     for growth, weight in zip(_GROWTH, weights.T, strict=True):
         log_scale = log_scale + weight[:, None] * 0.5 * np.log1p(_added_variance(growth, years_ahead))
     return np.exp(log_scale), float(np.exp(weights.mean(axis=0) @ np.log(_GROWTH)))
-
-
-def _normalised(log_weights: Array) -> Array:
-    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def _loadings(errors: Array) -> Array:

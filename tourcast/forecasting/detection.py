@@ -36,11 +36,13 @@ def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
     if not down.any():
         return []
     usual = median(np.abs(np.log(ratio(values, shifted(values, year)).clip(0.01, 100))))[:, None]
-    depth = ratio(-np.log(share.clip(0.01)), usual, otherwise=np.inf)
+    depth = ratio(-np.log(share.clip(0.1)), usual, otherwise=np.inf)
     count = np.maximum((alive & ~np.isnan(share)).sum(axis=0), 1)
     together = (down.sum(axis=0) >= np.maximum(count / 2, _FEWEST_TOGETHER)) & (count >= alive.sum(axis=0) / 2)
     together |= (panel.ordinals // year == _PANDEMIC) & ((down & (depth > 2)).sum(axis=0) >= count / 3)
     alone = (share < _DEEP[year]) & (depth > _UNUSUAL)
+    if year == 1:  # one low year with nothing after it could as well be a lasting change, or a new survey
+        alone &= ~np.isnan(shifted(values, -1))
 
     found, free_from = [], np.zeros(panel.n_series, dtype=int)
     for onset in np.flatnonzero(together | alone.any(axis=0)):

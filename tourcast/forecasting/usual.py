@@ -17,8 +17,6 @@ from tourcast.forecasting.shocks import Shock, inside_any
 from tourcast.models.base import Model
 from tourcast.models.calendar_effects import calendar_effects, calendar_factors
 
-_STILL_DOWN = 0.25  # below this share of its path, a series says little about its usual self
-
 
 @dataclass
 class Usual:
@@ -108,7 +106,7 @@ def _remove(
     )
 
     down = np.zeros((len(rows), now), dtype=bool)
-    down[:, seen] = window[rows, seen] | (fit.course[:, : seen.stop - first] < _STILL_DOWN)
+    down[:, seen] = fit.inside & ~(overtaken & ~window[rows, seen])
     usual.factor[rows, first:] *= fit.course
     usual.values[rows, first:] /= fit.course[:, : now - first]
     usual.values[rows, seen] = np.where(down[:, seen], path[:, : seen.stop - first], usual.values[rows, seen])

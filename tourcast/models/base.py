@@ -1,9 +1,9 @@
 """What the pipeline and the planner may ask of any model."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, SerializationInfo, field_serializer
 
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import Notice
@@ -25,6 +25,11 @@ class Model(Settings):
     """The keys of `features` that this kind heeds. The pipeline applies stated events to every model."""
     reconciles: ClassVar[bool] = False
     """Whether totals may be forecast in their own right and reconciled with the parts."""
+
+    @field_serializer("features")
+    def _only_overrides(self, features: Features, info: SerializationInfo) -> dict[str, Any]:
+        """Writing out the defaults would turn them into overrides."""
+        return features.model_dump(mode=info.mode, by_alias=bool(info.by_alias), include=features.model_fields_set)
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         """Every series of `past` has at least one value."""

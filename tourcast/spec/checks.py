@@ -45,11 +45,7 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
     yield from _under(calendar_problems, "features")
     for name, model in models.items():
         yield from _under(model.check(panel), *(("models", name) if name in spec.models else ()))
-        own = (
-            problem
-            for problem in model.features.check(panel, context.horizon)
-            if problem not in calendar_problems
-        )
+        own = (problem for problem in model.features.check(panel, context.horizon) if problem not in calendar_problems)
         yield from _under(own, "models", name, "features")
     for name, shock in spec.shocks.items():
         yield from _under(shock.check(panel), "shocks", name)

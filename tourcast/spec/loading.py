@@ -112,7 +112,7 @@ def _drop(content: dict[str, Any], path: SpecPath) -> SpecPath:
         _at(content, path[:-1])[path[-1]] = dict(_STAND_INS[str(path[0])])
         return path
     # Taking an item out of a list would renumber the rest, and a missing key takes its section with it.
-    while isinstance(path[-1], int) or path[-1] not in _at(content, path[:-1]):
+    while isinstance(path[-1], int) or path[-1] not in (_at(content, path[:-1]) or ()):
         path = path[:-1]
     del _at(content, path[:-1])[path[-1]]
     return path

@@ -12,7 +12,7 @@ from tourcast.models.batched.prepared import FIRST_YEARS, Prepared
 from tourcast.models.calendar_effects import calendar_effects, calendar_factors
 
 _FADING = 0.85  # of the growth, each year beyond those that are modelled
-_FASTEST = 0.1  # yearly change of the logarithm, beyond those years
+FASTEST = 0.1  # the most lasting growth, as a yearly change of the logarithm
 _NEAR_BOUND = 1.02  # keeps the odds of a rate at its bound finite
 
 
@@ -70,7 +70,7 @@ def _as_rate(odds: Array, maximum: float | None) -> Array:
 
 def _continued(logs: Array, horizon: int, year: int) -> Array:
     """Each further year repeats the last, with a growth that is capped and fades, so booms do not compound."""
-    growth = np.clip((logs[:, -year:] - logs[:, -2 * year : -year]).mean(axis=1, keepdims=True), -_FASTEST, _FASTEST)
+    growth = np.clip((logs[:, -year:] - logs[:, -2 * year : -year]).mean(axis=1, keepdims=True), -FASTEST, FASTEST)
     steps = np.arange(max(horizon - logs.shape[1], 0))
     gained = _FADING * (1 - _FADING ** (steps // year + 1)) / (1 - _FADING)
     return np.hstack([logs, logs[:, -year:][:, steps % year] + growth * gained])[:, :horizon]

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from tourcast.core.arrays import blocks
+from tourcast.core.arrays import blocks, softmax
 from tourcast.core.panel import Array
 from tourcast.models.batched.prepared import Prepared
 
@@ -51,9 +51,8 @@ def _run(state: Filter, data: Prepared) -> Array:
         errors *= weights[period]
         loss += errors
         if period + 1 in origins:
-            fit = np.log(loss / np.min(loss, axis=0)) * (-_TEMPER[data.year] * evidence[period])
-            chances = np.exp(np.maximum(fit, -30))
-            forecasts.append(state.ahead(period + 1, chances / chances.sum(axis=0), data.horizon))
+            fit = np.log(loss) * (-_TEMPER[data.year] * evidence[period])
+            forecasts.append(state.ahead(period + 1, softmax(fit, axis=0), data.horizon))
     return np.stack(forecasts)
 
 

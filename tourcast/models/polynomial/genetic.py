@@ -10,7 +10,7 @@ from tourcast.core.panel import Array
 from tourcast.core.settings import Fraction, Settings
 
 _GENES_PER_BLOCK = 32_768
-_BLEND_REACH = 0.5
+_BLEND_REACH = 2  # similar powers make a long, narrow valley, which only far blends travel along
 
 
 class GeneticSolver(Settings):
@@ -25,7 +25,7 @@ class GeneticSolver(Settings):
         ge=0,
         le=1,
         description="The blend rate of the crossover. The study gives none, so by default each pair of "
-        "parents draws its own, from -0.5 to 1.5.",
+        "parents draws its own, from -2 to 3.",
     )
     mutation_rate: Fraction = Field(0.2, ge=0, le=1, description="μ: the chance that a weight mutates.")
     mutation_step: float = Field(0.5, ge=0, description="γ: a mutation's spread, as a share of the bound.")

@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+import yaml
+from support import metric, notice_kinds, panel_of, points, run, seasonal
+
+from tourcast.data.calendars import days_per_period
+from tourcast.forecasting.detection import find_collapses
+
+START, END = 122, 138  # 2020-03 to 2021-06, of data from 2010
+COVID = {"covid": {"from": "2020-03", "to": "2021-06"}}
+
+
+def shocked(count=6, ceiling=0.85, half_life=5, noise=0.01):
+    """Data to 2026, and the same without the shock."""
+    usual = seasonal(count, 17, noise=noise, growth=0.02)
+    course = np.ones(usual.shape[1])
+    course[START:END] = 0.1
+    course[END:] = ceiling + (0.1 - ceiling) * 0.5 ** (np.arange(1, len(course) - END + 1) / half_life)
+    return usual * course, usual
+
+
+def test_a_known_shock_holiday_effect_and_recovery_are_all_given_back():
+    values, usual = shocked()
+    feast = 0.985 ** days_per_period("ramadan", 2010 * 12, 2027 * 12, 12)
+    values, usual, cut = values * feast, usual * feast, END + 18
+    results = run(values[:, :cut], 12, 2010, shocks=COVID, features={"holidays": "ramadan"}, forecast={"horizon": 12})
+    (shock,) = results.past_shocks
+    assert shock.ceiling == pytest.approx(0.85, abs=0.05)
+    assert shock.half_life == pytest.approx(5, rel=0.15)
+    assert results.models["auto"].prediction.details["calendar_effects"]["ramadan"] == pytest.approx(-0.015, abs=0.001)
+    assert results.shocks.query("in_shock").lost.sum() == pytest.approx((usual - values)[:, START:END].sum(), rel=0.02)
+    assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.07)
+
+
+@pytest.mark.parametrize("cut", [END, END + 1, END + 6, END + 48])
+@pytest.mark.parametrize("model", ["auto", "ets", "seasonal_naive"])
+def test_a_stated_recovery_is_followed_wherever_the_data_ends(cut, model):
+    values, _ = shocked()
+    stated = {"covid": COVID["covid"] | {"recovery": {"ceiling": 0.85, "half_life": 5}}}
+    results = run(values[:, :cut], 12, 2010, shocks=stated, forecast={"horizon": 12, "models": model})
+    assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.07)
+
+
+def test_data_that_ends_at_the_bottom_recovers_with_wide_intervals():
+    values, usual = shocked()
+    results = run(values[:, : START + 8], 12, 2010, shocks=COVID, forecast={"horizon": 60})
+    assert results.past_shocks[0].ceiling == pytest.approx(1, abs=0.1)
+    assert results.past_shocks[0].half_life == pytest.approx(12, rel=0.5)
+    calm = run(usual[:, : START + 8], 12, 2010, forecast={"horizon": 60}).forecast
+    for side in "lo_80", "hi_80":
+        assert (
+            np.log(results.forecast[side] / results.forecast.forecast).abs() > np.log(calm[side] / calm.forecast).abs()
+        ).all()
+
+
+@pytest.mark.parametrize("ceiling", [0.5, 1.4])
+def test_a_market_that_settles_elsewhere_is_not_pulled_back_to_its_old_path(ceiling):
+    values, _ = shocked(ceiling=ceiling, noise=0.04)
+    results = run(values[:, : END + 24], 12, 2010, shocks=COVID, forecast={"horizon": 24})
+    assert points(results).sum() == pytest.approx(values[:, END + 24 : END + 48].sum(), rel=0.07)
+
+
+def test_what_happened_inside_an_old_shock_moves_neither_forecast_nor_width():
+    values, _ = shocked()
+    other = values.copy()
+    other[:, START:END] *= np.random.default_rng(0).uniform(0, 2, END - START)
+    first, second = (run(data, 12, 2010, shocks=COVID).forecast.select_dtypes("number") for data in (values, other))
+    assert first.to_numpy() == pytest.approx(second.to_numpy(), rel=1e-4)
+
+
+def test_ignore_shocks_and_where_leave_series_as_they_are():
+    values = shocked()[0][:, :END]
+    sections = {"models": {"raw": {"kind": "naive", "ignore_shocks": True}}, "forecast": {"models": ["naive", "raw"]}}
+    results = run(values, 12, 2010, shocks={"covid": COVID["covid"] | {"where": {"series": "s000"}}}, **sections)
+    assert points(results, "raw")[:, -1] == pytest.approx(values[:, -1])
+    assert points(results)[1:, -1] == pytest.approx(values[1:, -1])
+    assert points(results)[0, -1] > 4 * values[0, -1]
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_an_undeclared_collapse_is_found_and_its_lines_give_the_same_forecast(count):
+    values = shocked(count)[0][:, : END + 12]
+    found = run(values, 12, 2010)
+    (notice,) = (notice for notice in found.notices if notice.kind == "shock_detected")
+    pasted = yaml.safe_load(notice.snippet)
+    assert pasted["shocks"]["collapse_2020_03"]["from"] == "2020-03"
+    declared = run(values, 12, 2010, **pasted)
+    assert "shock_detected" not in notice_kinds(declared)
+    assert declared.forecast.equals(found.forecast)
+
+
+@pytest.mark.parametrize(
+    "off",
+    [
+        {"detect_shocks": False},
+        {"models": {"plain": {"kind": "auto", "detect_shocks": False}}, "forecast": {"models": "plain"}},
+    ],
+)
+def test_detection_can_be_turned_off(off):
+    assert "shock_detected" not in notice_kinds(run(shocked()[0], 12, 2010, **off))
+
+
+def test_one_market_that_collapses_is_found_among_others():
+    values = seasonal(30, 10)
+    values[4, 100:108] *= 0.05
+    (collapse,) = find_collapses(panel_of(values))
+    assert (str(collapse.from_), collapse.where) == ("2008-05", {"series": ("s004",)})
+
+
+def test_noise_closed_seasons_and_closures_are_not_collapses():
+    values = seasonal(40, 15, noise=0.3)
+    values[0, np.arange(180) % 12 < 4] = 0
+    values[1] = seasonal(1, 15)[0] * (np.arange(180) < 100)
+    assert find_collapses(panel_of(values, first_year=2010)) == []
+
+
+def test_shocks_are_left_out_of_scores_and_a_backtest_does_not_foresee_them():
+    values, _ = shocked()
+    held = {"held": {"kind": "holdout", "test_from": "2020-01"}}
+    declared, ignorant = (run(values[:, :END], 12, 2010, scenarios=held, **more) for more in ({"shocks": COVID}, {}))
+    assert declared.predictions.forecast.equals(ignorant.predictions.forecast)
+    assert metric(declared, "held", "auto", "mape") < 3
+    assert metric(declared, "held", "auto", "mape_with_shocks") == metric(ignorant, "held", "auto", "mape") > 500
+
+
+def test_a_shock_at_the_very_start_is_left_out_with_a_notice():
+    values = shocked()[0][:, 120:]
+    results = run(values[:, :-12], 12, 2020, shocks={"covid": {"from": 2020, "to": 2022}}, forecast={"horizon": 12})
+    assert "shock_unmeasured" in notice_kinds(results)
+    assert points(results) == pytest.approx(values[:, -12:], rel=0.08)
+
+
+@pytest.mark.parametrize("effect", ["50%", None])
+def test_a_break_does_not_read_as_growth(effect):
+    values = seasonal(4, 12, 1, noise=0.005, growth=0) * np.where(np.arange(12) < 9, 1, 1.5)
+    sections = {"forecast": {"horizon": 10, "models": ["auto", "drift"]}}
+    results = run(values, 1, breaks={"survey": {"from": 2009, "effect": effect}}, **sections)
+    for model in "auto", "drift":
+        assert points(results, model)[:, -1] == pytest.approx(values[:, -1], rel=0.03)
+    assert (points(run(values, 1, **sections))[:, -1] > 1.1 * values[:, -1]).all()
+    assert results.history.value.tolist() == values.ravel().tolist()

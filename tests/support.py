@@ -1,0 +1,74 @@
+"""Small synthetic data, and short ways to run a spec on it."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import tourcast
+from tourcast.core.panel import Panel
+from tourcast.core.periods import period_names
+
+ROOT = Path(__file__).parents[1]
+
+
+def seasonal(count=4, years=10, per_year=12, noise=0.03, growth=0.04, seed=0):
+    """Series × period: steady growth, a season and log-normal noise."""
+    random = np.random.default_rng(seed)
+    time = np.arange(years * per_year) / per_year
+    season = 0.4 * np.sin(2 * np.pi * (time + random.random((count, 1)))) * (per_year > 1)
+    size = 1000 * random.uniform(1, 10, (count, 1))
+    return size * np.exp(growth * time + season + noise * random.standard_normal((count, len(time))))
+
+
+def panel_of(values, per_year=12, first_year=2000, **fields):
+    values = np.atleast_2d(np.array(values, dtype=float))
+    keys = tuple((f"s{row:03}",) for row in range(len(values)))
+    return Panel(values, first_year * per_year, per_year, ("series",), keys, **fields)
+
+
+def frame_of(values, per_year=12, first_year=2000):
+    panel = panel_of(values, per_year, first_year)
+    periods = period_names(panel.ordinals, per_year)
+    return pd.DataFrame(
+        {
+            "series": np.repeat(panel.labels, panel.n_periods),
+            "period": periods * panel.n_series,
+            "value": panel.values.ravel(),
+        }
+    )
+
+
+def spec_of(series=None, **sections):
+    return {"series": {"period": "period", "keys": ["series"], "value": "value", **(series or {})}, **sections}
+
+
+def run(values, per_year=12, first_year=2000, **sections):
+    return tourcast.apply(spec_of(**sections), data=frame_of(values, per_year, first_year))
+
+
+def points(results, model=None):
+    """Series × horizon, without the totals."""
+    return results.models[model or results.headline].projection.periods.point[len(results.hierarchy.keys) :]
+
+
+def metric(results, scenario, model, name, split="test"):
+    return results.metrics.set_index(["scenario", "model", "split", "metric"]).loc[
+        (scenario, model, split, name), "value"
+    ]
+
+
+def notice_kinds(results):
+    return {notice.kind for notice in results.notices}
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "tourcast", *map(str, arguments)]
+
+
+def cli(*arguments, **options):
+    environment = os.environ | {"PYTHONUTF8": "1"}
+    return subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", env=environment, **options)
