@@ -70,6 +70,11 @@ class Features(Calendar):
         lags = tuple(lag for name, lag in self.lags_used(panel).items() if name not in names and ALL_LAGS not in names)
         return self.model_copy(update={"use": use, "lags": lags})
 
+    def unscaled(self, panel: Panel) -> Self:
+        """The same columns as they are in the data, with no row dropped for a gap."""
+        same = {"use": self.used(panel), "lags": tuple(self.lags_used(panel).values())}
+        return self.model_copy(update=same | {"scale": "none", "missing": "mean"})
+
     def check(self, panel: Panel, horizon: int) -> Iterator[Problem]:
         yield from self.check_calendar(panel, horizon)
         known = [*_plain_columns(panel), *self.holidays, *self.events]

@@ -30,8 +30,8 @@ class Prophet(SeriesRegression):
         None,
         ge=0,
         le=6,
-        description="The waves that make the season. By default none under two years of data, and then one for "
-        f"every {_VALUES_FOR_EACH_WAVE} values.",
+        description="The waves that make the season. By default none up to two years of data, as in Prophet, and "
+        f"then one for every {_VALUES_FOR_EACH_WAVE} values.",
     )
 
     seconds_each = 0.06
@@ -61,7 +61,7 @@ class Prophet(SeriesRegression):
             return model.predict(frame)["yhat"].to_numpy()
 
     def _waves(self, count: int, per_year: int) -> int:
-        by_default = count // _VALUES_FOR_EACH_WAVE if count >= 2 * per_year else 0
+        by_default = count // _VALUES_FOR_EACH_WAVE if count > 2 * per_year else 0
         return min(by_default if self.fourier_order is None else self.fourier_order, per_year // 2)
 
 

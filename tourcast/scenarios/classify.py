@@ -44,10 +44,10 @@ class Classify(Sampled):
             yield Problem(message, "Lower `clusters`, or add features.", ("clusters",))
 
     def _clustered(self, context: Context) -> list[Features]:
-        """Every column that any learner here sees, with no training row dropped."""
+        """Every column that any learner here sees."""
         features = (own for model in self.learners(context).values() for own in model.table_features())
         distinct = {own.columns(context.panel): own for own in features}
-        return [own.model_copy(update={"scale": "max", "missing": "mean"}) for own in distinct.values()]
+        return [own.unscaled(context.panel) for own in distinct.values()]
 
     def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
         split, models = self.split(context), self.learners(context)
@@ -75,7 +75,8 @@ class Classify(Sampled):
         details = {
             "rows": {"train": split.train[0].size, "test": split.test[0].size},
             "clusters": clusters,
-            "by_model": {name: made["details"] for name, made in by_model.items()},
+            "by_fold": {name: {"details": [made["details"]]} for name, made in by_model.items()},
+            "by_model": {name: {key: made[key] for key in ("confusion", "roc")} for name, made in by_model.items()},
         }
         table = pd.concat(tables, ignore_index=True)
         return ScenarioResult(metrics_table(metrics, self.drivers), table, details, notices_of(outputs[1:]))
@@ -94,12 +95,13 @@ def _classify(split: Split, model: TableModel, seed: int, clusters: Output) -> O
     with one_quiet_thread():
         fitted = model.fit(train, seed)
         chosen, chances = fitted.predict(test), fitted.scores(test)
-        confusion = confusion_matrix(test.y, chosen, labels=range(count))
         return {
             "train": _scores(train.y, fitted.predict(train), fitted.scores(train)),
             "test": _scores(test.y, chosen, chances),
             "chosen": chosen,
-            "details": {**fitted.details, "confusion": confusion, "roc": _roc(test.y, chances)},
+            "confusion": confusion_matrix(test.y, chosen, labels=range(count)),
+            "roc": _roc(test.y, chances),
+            "details": fitted.details,
             "notices": fitted.notices,
         }
 
@@ -122,4 +124,4 @@ def _roc(actual: Array, chances: Array) -> dict[str, Array]:
 
     false, true, _ = roc_curve(np.eye(chances.shape[1])[actual].ravel(), chances.ravel())
     kept = np.unique(np.linspace(0, false.size - 1, _ROC_POINTS).astype(int))
-    return {"false": false[kept], "true": true[kept]}
+    return {"false_rate": false[kept], "true_rate": true[kept]}

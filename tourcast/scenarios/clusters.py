@@ -12,7 +12,7 @@ from tourcast.models.learning.fitting import one_quiet_thread
 from tourcast.scenarios.sampled import Split
 
 _STARTS = 10
-_SILHOUETTE_ROWS = 2000
+_ROWS_SAMPLED = 2000  # the first ones, which the split has shuffled
 _CURVE_BEYOND = 4
 
 
@@ -24,7 +24,6 @@ def curve_sizes(count: int) -> list[int]:
 def cluster(split: Split, features: Sequence[Features], count: int, seed: int) -> Output:
     """Fitted on the training rows; a test row takes the nearest centre."""
     from sklearn.cluster import KMeans
-    from sklearn.decomposition import PCA
 
     train, test = split.tables(features)
     peak = np.abs(train.x).max(axis=0)
@@ -34,13 +33,12 @@ def cluster(split: Split, features: Sequence[Features], count: int, seed: int) -
         sizes = sorted({min(size, distinct) for size in curve_sizes(count)})
         fits = {size: KMeans(size, n_init=_STARTS, random_state=seed).fit(points) for size in sizes}
         chosen = fits[count]
-        flat = np.column_stack([points, np.zeros(len(points))])  # so that one column still gives a plane
         return {
             "train": chosen.labels_,
             "test": chosen.predict(held),
             "columns": train.names,
             "centres": chosen.cluster_centers_,
-            "plane": PCA(2, svd_solver="full").fit_transform(flat)[:_SILHOUETTE_ROWS],
+            "plane": _on_a_plane(points[:_ROWS_SAMPLED], chosen.labels_[:_ROWS_SAMPLED], count),
             "curve": {
                 "clusters": sizes,
                 "inertia": [fit.inertia_ for fit in fits.values()],
@@ -49,9 +47,18 @@ def cluster(split: Split, features: Sequence[Features], count: int, seed: int) -
         }
 
 
+def _on_a_plane(points: Array, labels: Array, count: int) -> list[Array]:
+    """For each cluster, its rows' first two principal components."""
+    from sklearn.decomposition import PCA
+
+    # The zeros give a lone column a second component.
+    plane = PCA(2, svd_solver="full").fit_transform(np.column_stack([points, np.zeros(len(points))]))
+    return [plane[labels == label].T for label in range(count)]
+
+
 def _silhouette(points: Array, labels: Array) -> float | None:
-    """It compares every pair of rows, so it takes only the first ones, which the split has shuffled."""
+    """It compares every pair of rows, so it takes a sample."""
     from sklearn.metrics import silhouette_score
 
-    points, labels = points[:_SILHOUETTE_ROWS], labels[:_SILHOUETTE_ROWS]
+    points, labels = points[:_ROWS_SAMPLED], labels[:_ROWS_SAMPLED]
     return float(silhouette_score(points, labels)) if 1 < np.unique(labels).size < labels.size else None

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from tourcast.core.arrays import ratio
 from tourcast.core.fingerprint import derive_seed
-from tourcast.core.panel import Panel
+from tourcast.core.panel import Array, Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Text
 from tourcast.core.steps import Output, Step, Work
@@ -20,6 +21,8 @@ from tourcast.scenarios.sampled import check_rows_left, outside_shocks
 from tourcast.scenarios.scored import check_learner, metrics_table
 
 _SECONDS_FOR_EACH_PAIR = 5e-5
+_SWARM_BINS = 80
+_SWARM_ROWS = 500
 
 
 class Explain(Scenario):
@@ -86,7 +89,20 @@ def _finish(model: str, outputs: Sequence[Output]) -> ScenarioResult:
     (made,) = outputs
     sizes = dict(zip(made["features"], np.abs(made["values"]).mean(axis=0).tolist(), strict=True))
     ranking = dict(sorted(sizes.items(), key=lambda item: -item[1]))
-    gap = np.abs(made["base"] + made["values"].sum(axis=1) - made["prediction"]).max()
     found = {f"shap_{name}": (size, len(made["values"])) for name, size in ranking.items()}
-    details = {**made, "model": model, "ranking": ranking, "largest_gap": float(gap)}
+    details = {**made, "model": model, "ranking": ranking, "swarm": _swarm(made, list(ranking))}
     return ScenarioResult(metrics_table([(model, "train", found)], "actual"), details=details)
+
+
+def _swarm(made: Output, ranking: list[str]) -> dict[str, Array]:
+    """A beeswarm's dots: a line for each feature, on which equal values pile up to either side."""
+    order = [made["features"].index(name) for name in ranking]
+    shown = slice(None, None, -(-len(made["values"]) // _SWARM_ROWS))
+    values, inputs = made["values"][shown, order].T, made["inputs"][shown, order].T
+    bins = np.round(ratio(_SWARM_BINS * values, np.ptp(values), otherwise=0))
+    place = np.tril(bins[:, :, None] == bins[:, None], -1).sum(axis=2)
+    offset = (place + 1) // 2 * (-1) ** place
+    low, high = np.quantile(inputs, [0.05, 0.95], axis=1, keepdims=True)
+    heights = np.arange(len(order))[:, None] + 0.4 * offset / np.maximum(offset.max(axis=1, keepdims=True), 8)
+    shade = np.clip(ratio(inputs - low, high - low, otherwise=0.5), 0, 1)
+    return {"x": values.ravel(), "y": heights.ravel(), "shade": shade.ravel()}

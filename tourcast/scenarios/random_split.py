@@ -38,7 +38,7 @@ class RandomSplit(Sampled):
             tables.append(split.predictions(name, **output["test"]))
         details = {
             "rows": {"train": split.train[0].size, "test": split.test[0].size},
-            "by_model": {name: output["details"] for name, output in zip(names, outputs, strict=True)},
+            "by_fold": {name: {"details": [output["details"]]} for name, output in zip(names, outputs, strict=True)},
         }
         table = pd.concat(tables, ignore_index=True)
         return ScenarioResult(metrics_table(metrics, self.drivers), table, details, notices_of(outputs))

@@ -80,7 +80,7 @@ class BuiltInLearner(SingleLearner):
         ]
         ranked = [{"params": grid[i], "error": errors[i]} for i in np.argsort(errors, kind="stable")]
         best = self._with(grid[np.argmin(errors)]).fit(training, seed)
-        return replace(best, details={**best.details, "tuned": ranked})
+        return replace(best, details={**best.details, "tuned": {"ranked": ranked, "measure": training.error_name}})
 
     def _grid(self) -> list[dict[str, Any]]:
         return [dict(zip(self.tune, values, strict=True)) for values in itertools.product(*self.tune.values())]

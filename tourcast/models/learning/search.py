@@ -76,7 +76,11 @@ class Search(Ensemble):
         order = np.argsort(errors, kind="stable")
         best = self._model(candidates[order[0]]).fit(training, seed)
         ranked = [{**vars(candidates[index]), "error": errors[index]} for index in order]
-        account = {"pool": [learner.kind for learner in self.learners], "ranked": ranked}
+        account = {
+            "pool": [learner.kind for learner in self.learners],
+            "ranked": ranked,
+            "measure": training.error_name,
+        }
         return replace(best, details={**best.details, "search": account})
 
     def errors(self, training: Table, held: Table, seed: int) -> list[float]:

@@ -68,6 +68,10 @@ class Table:
             return float(np.mean(predicted != self.y))
         return float(np.sqrt(np.mean(np.square(predicted - self.y))))
 
+    @property
+    def error_name(self) -> str:
+        return "Share wrong" if self.classes else "Scaled RMSE"
+
     def _forward_chained(self, count: int) -> list[tuple[Array, Array]]:
         periods, position = np.unique(self.ordinal, return_inverse=True)
         return [
