@@ -2,11 +2,12 @@
 
 import importlib.util
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from jinja2 import ChoiceLoader, FileSystemBytecodeCache, FileSystemLoader, PrefixLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
@@ -21,7 +22,9 @@ _PACKAGE = Path(__file__).parents[1]
 TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 _STYLES = ("page.css", "figures.css", "print.css", "custom.css")
-_SCRIPTS = ("numbers.js", "plot.js", "series.js", "download.js", "figures.js", "tables.js", "picker.js")
+_SCRIPTS = ("numbers.js", "marks.js", "axes.js", "series.js", "download.js", "figures.js", "tables.js", "picker.js")
+# Jinja's cache knows neither its own version nor the settings below, which this file's time stands for.
+_COMPILED = f"template-%s-{jinja2.__version__}-{Path(__file__).stat().st_mtime_ns}.cache"
 _SCRIPTS_GO_HERE = "<!-- scripts -->"
 
 
@@ -39,7 +42,7 @@ def write_page(
     environment = _environment(numbers, overrides)
     environment.globals |= plain(context) | {"styles": Markup(_static(_STYLES, overrides))}
     try:
-        before, _, after = environment.get_template(template).render().partition(_SCRIPTS_GO_HERE)
+        before, _, after = environment.get_template(template).render().lstrip().partition(_SCRIPTS_GO_HERE)
     except Exception as error:
         if problem := overrides and _users_fault(error, overrides):
             raise InputError(problem) from None
@@ -74,19 +77,23 @@ def _environment(numbers: Numbers, overrides: Path | None) -> SandboxedEnvironme
         loader=ChoiceLoader([*theirs, ours, PrefixLoader({"tourcast": ours})]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=None if overrides else _CompiledTemplates(str(Path(__file__).parent / "__pycache__")),
+        bytecode_cache=None if overrides else _CompiledTemplates(str(Path(__file__).parent / "__pycache__"), _COMPILED),
     )
     formats = numbers.formats()
     environment.filters |= formats | {
         "show": lambda value, name: formats[name](value),
         "json": as_json,
-        "zip": lambda *lists: [list(row) for row in zip(*lists, strict=False)],
+        "zip": lambda *lists: _transposed(lists),
+        "transposed": _transposed,
+        "divided": lambda values, by: [value / by for value in values],
         "words": lambda name: str(name).replace("_", " "),
     }
     return environment
+
+
+def _transposed(lists: Iterable[Iterable[Any]]) -> list[list[Any]]:
+    return [list(row) for row in zip(*lists, strict=False)]
 
 
 def _static(names: tuple[str, ...], overrides: Path | None) -> str:

@@ -1,0 +1,84 @@
+// Drawing the figures: those in view first, the rest when the browser is idle, and all before printing.
+
+const FIGURES = [...document.querySelectorAll("figure.chart")];
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// The figure's own settings, under whatever its switches and those of its group say.
+function chartOf(figure, overrides = {}) {
+  const chart = JSON.parse(figure.querySelector("script").textContent);
+  for (const control of (figure.closest("[data-group]") ?? figure).querySelectorAll("[data-sets]")) {
+    if (control.value) chart[control.dataset.sets] = control.value;
+  }
+  return chart.show ? seriesChart({ ...chart, ...overrides }) : chart;
+}
+
+function legendOf(chart, layers) {
+  const distinct = [...new Map(layers.filter((layer) => layer.name != null && !layer.shade).map((layer) => [layer.name, layer])).values()];
+  return chart.small || distinct.length < 2 ? [] : distinct.map((layer) => {
+    const key = element("i", { className: `${layer.mark} ${layer.dash}` });
+    key.style.color = layer.colour;
+    if (layer.mark === "band") key.style.opacity = 1 - 0.85 ** (layer.depth ?? 1);
+    return element("li", {}, key, element("bdi", {}, String(layer.name)));
+  });
+}
+
+function draw(figure) {
+  const plot = figure.querySelector(".plot"), width = plot.clientWidth || 640;
+  if (figure.dataset.drawn === String(width)) return;
+  figure.dataset.drawn = width;
+  const chart = chartOf(figure), layers = layersOf(chart);
+  if (chart.titled_by_series) {
+    figure.querySelector("figcaption b").textContent = chart.series + (chart.y_title ? `, ${chart.y_title}` : "");
+    plot.ariaLabel = `Chart: ${chart.series}`;
+  }
+  figure.querySelector(".legend").replaceChildren(...legendOf(chart, layers));
+  const bandsFirst = [...layers].sort((one, other) => (other.mark === "band") - (one.mark === "band"));
+  const traces = bandsFirst.flatMap((layer) => MARKS[layer.mark](chart, layer, width));
+  const layout = layoutOf(chart, layers, width);
+  plot.style.height = `${layout.height}px`;
+  Plotly.react(plot, traces, layout, { displayModeBar: false });
+}
+
+function redraw(scope) {
+  for (const figure of FIGURES.filter((figure) => scope.contains(figure))) {
+    delete figure.dataset.drawn;
+    draw(figure);
+  }
+}
+
+let idling = false;
+function drawWhenIdle() {
+  if (idling) return;
+  idling = true;
+  (window.requestIdleCallback ?? setTimeout)(() => {
+    idling = false;
+    const next = FIGURES.find((figure) => figure.dataset.drawn !== String(figure.querySelector(".plot").clientWidth || 640));
+    if (!next) return;
+    drawWhenIdle();
+    draw(next);
+  });
+}
+
+const nearView = new IntersectionObserver((entries) => entries.forEach((entry) => entry.isIntersecting && draw(entry.target)), { rootMargin: "300px" });
+for (const figure of FIGURES) {
+  nearView.observe(figure);
+  figure.querySelector(".download").addEventListener("click", () => {
+    download(chartOf(figure), figure.querySelector("figcaption b").textContent, Boolean(figure.querySelector("footer .warning")));
+  });
+}
+new ResizeObserver(drawWhenIdle).observe(document.querySelector("main"));
+document.addEventListener("toggle", drawWhenIdle, true);
+document.addEventListener("change", ({ target }) => target.dataset.sets && redraw(target.closest("[data-group]") ?? target.closest("figure")));
+
+// The page takes the paper's width first, since nothing can be drawn once printing has begun.
+addEventListener("beforeprint", () => {
+  document.documentElement.classList.add("printing");
+  for (const details of document.querySelectorAll("details[data-print]")) details.open = true;
+  FIGURES.forEach(draw);
+});
+addEventListener("afterprint", () => document.documentElement.classList.remove("printing"));

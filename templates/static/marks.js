@@ -1,0 +1,102 @@
+// A chart's layers as Plotly traces. macros/charts.html describes charts and layers.
+
+// Okabe and Ito's colours, which the colour-blind can tell apart. Lines past the sixth are dashed as well.
+const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const NAMED_COLOURS = { ink: "#1d2733", grey: "#7b8794" };
+const LOW_TO_HIGH = [[0, PALETTE[0]], [0.5, "#b9a7b5"], [1, PALETTE[1]]];
+
+// Plotly reads tags and entities in every label.
+const asText = (text) => String(text).replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+function dateOf(period) {
+  const [year, part = "01"] = String(period).split("-");
+  return `${year}-${part[0] === "Q" ? String(3 * part[1] - 2).padStart(2, "0") : part}-01`;
+}
+
+// The layers in view, each with its mark, x and colour filled in.
+function layersOf(chart) {
+  const layers = chart.layers.filter((layer) => layer.view == null || String(layer.view) === chart.view);
+  const names = [...new Set(layers.filter((layer) => layer.colour == null).map((layer) => layer.name))];
+  return layers.map((layer) => {
+    const slot = layer.colour ?? names.indexOf(layer.name);
+    const dash = layer.dash ?? (slot >= PALETTE.length ? "dash" : "solid");
+    const colour = NAMED_COLOURS[slot] ?? PALETTE[slot % PALETTE.length];
+    return { ...layer, mark: layer.mark ?? chart.mark, x: layer.x ?? chart.x, colour, dash };
+  });
+}
+
+function positions(chart, layer) {
+  if (chart.x_type === "period") return layer.x.map(dateOf);
+  return chart.x_type === "category" ? layer.x.map((label, index) => (chart.x === layer.x || !chart.x ? index : chart.x.indexOf(label))) : layer.x;
+}
+
+const hover = (texts) => ({ hovertext: texts.map(asText), hovertemplate: "%{hovertext}<extra></extra>" });
+const named = (layer, text) => (layer.name == null ? text : `${layer.name}: ${text}`);
+
+// A forecast is drawn on from the last actual, its `join`, which is no part of its data.
+function joined(chart, layer, values) {
+  const x = positions(chart, layer);
+  return layer.join ? { x: [dateOf(layer.join.x), ...x], y: [layer.join.y, ...values] } : { x, y: values };
+}
+
+const MARKS = {
+  line(chart, layer) {
+    const { y } = layer, line = { color: layer.colour, width: chart.small ? 1.5 : 2, dash: layer.dash };
+    const alone = (index) => !Number.isFinite(y[index - 1]) && !Number.isFinite(y[index + 1]);
+    const size = y.map((_, index) => (alone(index) || (layer.markers && y.length <= 30) ? 6 : 0));
+    const trace = {
+      x: positions(chart, layer), y, line, mode: size.some(Boolean) ? "lines+markers" : "lines", cliponaxis: false,
+      marker: { size, color: layer.colour, opacity: 1, line: { width: 0 }, symbol: layer.symbol ?? "circle" },
+      ...hover(y.map((value) => named(layer, written(value, chart.format)))),
+    };
+    const { x: linkX, y: linkY } = joined(chart, layer, y);
+    return layer.join ? [{ x: linkX.slice(0, 2), y: linkY.slice(0, 2), line, mode: "lines", hoverinfo: "skip" }, trace] : [trace];
+  },
+  band(chart, layer) {
+    const edge = { mode: "lines", line: { width: 0, color: layer.colour } };
+    const texts = layer.lower.map((low, index) => named(layer, `${written(low, chart.format)} to ${written(layer.upper[index], chart.format)}`));
+    const known = (values) => {
+      const { x, y } = joined(chart, layer, values);
+      return { x: x.filter((_, index) => Number.isFinite(y[index])), y: y.filter(Number.isFinite) };
+    };
+    const traces = [
+      { ...known(layer.lower), ...edge, hoverinfo: "skip" },
+      { ...known(layer.upper), ...edge, hoverinfo: "skip", fill: "tonexty", fillcolor: `${layer.colour}26` },
+      { x: positions(chart, layer), y: layer.upper, ...edge, ...hover(texts) },
+    ];
+    // One period has no width to fill.
+    if (traces[0].x.length === 1) traces.push({ x: [traces[0].x[0], traces[0].x[0]], y: [layer.lower[0], layer.upper[0]], mode: "lines", line: { width: 12, color: `${layer.colour}40` }, hoverinfo: "skip" });
+    return traces;
+  },
+  bar(chart, layer) {
+    const texts = layer.y.map((value) => written(value, chart.format));
+    return [{
+      type: "bar", orientation: "h", y: positions(chart, layer), x: layer.y, marker: { color: layer.colour },
+      text: texts.map(asText), textposition: "outside", constraintext: "none", cliponaxis: false, textfont: { size: 11 },
+      ...hover(texts.map((text, index) => `${layer.x[index]}, ${named(layer, text)}`)),
+    }];
+  },
+  points(chart, layer) {
+    const colours = layer.shade ? { color: layer.shade, colorscale: LOW_TO_HIGH, cmin: 0, cmax: 1 } : { color: layer.colour };
+    const up = (value) => chart.y_labels?.[Math.round(value)] ?? written(value, chart.format);
+    const across = (value) => (chart.x_type === "number" ? written(value, chart.format) : value);
+    return [{
+      x: positions(chart, layer), y: layer.y, mode: "markers", cliponaxis: false,
+      marker: { size: layer.y.length > 100 ? 5 : 7, opacity: 0.65, ...colours },
+      ...hover(layer.y.map((value, index) => layer.labels?.[index] ?? `${across(layer.x[index])}, ${up(value)}`)),
+    }];
+  },
+  heatmap(chart, layer, width) {
+    const texts = layer.cells.map((row) => row.map((value) => written(value, chart.format)));
+    const colours = chart.centre == null
+      ? { colorscale: [[0, "#f6f8fa"], [1, "#5ba3d0"]] }
+      : { colorscale: [[0, "#5ba3d0"], [0.5, "#f8f8f6"], [1, "#ea9a5b"]], zmid: chart.centre };
+    return [{
+      type: "heatmap", z: layer.cells, ...colours, showscale: false, xgap: 1, ygap: 1, hoverongaps: false,
+      text: texts.map((row) => row.map(asText)), textfont: { size: 11, color: NAMED_COLOURS.ink },
+      texttemplate: (0.7 * width) / chart.x.length >= 28 ? "%{text}" : "",
+      hovertext: texts.map((row, down) => row.map((text, along) => asText(`${chart.y_labels[down]}, ${chart.x[along]}: ${text}`))),
+      hovertemplate: "%{hovertext}<extra></extra>",
+    }];
+  },
+};

@@ -1,0 +1,35 @@
+// Numbers as tourcast/report/numbers.py writes them, with the marks of LOCALE.
+
+function fixed(value, decimals) {
+  const text = Math.abs(value).toLocaleString("en-US", { useGrouping: false, minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  const [whole, fraction] = text.split(".");
+  const grouped = whole.replace(new RegExp(`\\B(?=(\\d{${LOCALE.group_size}})*\\d{3}$)`, "g"), LOCALE.group);
+  return (value < 0 && Number(text) ? "−" : "") + grouped + (fraction ? LOCALE.decimal + fraction : "");
+}
+
+const FORMATS = {
+  number(value) {
+    const size = Math.abs(value);
+    if (size >= 99.95 || Number.isInteger(value)) return fixed(value, 0);
+    return fixed(value, Math.min(2 - Math.floor(Math.log10(size.toPrecision(3))), 9));
+  },
+  short(value) {
+    const rounded = Number(value.toPrecision(3));
+    const [size, suffix] = [[1e12, "T"], [1e9, "B"], [1e6, "M"]].find(([size]) => Math.abs(rounded) >= size) ?? [];
+    return suffix ? `${FORMATS.number(rounded / size)}\u00a0${suffix}` : FORMATS.number(rounded);
+  },
+  score(value) {
+    const size = Math.abs(value);
+    return size >= 1e6 ? FORMATS.short(value) : size >= 0.01 && size < 10 ? fixed(value, 3) : FORMATS.number(value);
+  },
+  percent(fraction) {
+    const size = Math.abs(100 * fraction);
+    const digits = fixed(size, size >= 9.95 || Number.isInteger(Number(size.toFixed(9))) ? 0 : 1);
+    return (fraction <= -5e-4 ? "−" : "") + LOCALE.percent_pattern.replace("#", digits);
+  },
+  change: (fraction) => (fraction >= 5e-4 ? "+" : "") + FORMATS.percent(fraction),
+};
+
+function written(value, format = "short") {
+  return Number.isFinite(value) ? (FORMATS[format] ?? FORMATS.short)(value) : "–";
+}

@@ -1,0 +1,107 @@
+"""What an analyst checks: the models, the data's quality, the notices, the spec and the provenance."""
+
+import re
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+import yaml
+
+from tourcast.core.panel import Array
+from tourcast.data.quality import describe
+from tourcast.report.outlook import Outlook
+from tourcast.results.results import Results
+
+View = dict[str, Any]
+
+_SERIES_DETAILED = 12
+_QUALITY_ROWS = 100
+_SERIES_NAMED = 40
+
+
+def model_views(outlook: Outlook, shown: Array) -> list[View]:
+    """Every model that forecasts or is scored. Only the former have details, cut down to the largest series."""
+    results = outlook.results
+    nodes = np.flatnonzero(shown >= outlook.n_totals)[:_SERIES_DETAILED]
+    rows = shown[nodes] - outlook.n_totals
+    models, views = results.plan.context.models, []
+    scored = [
+        name for _, result in results.scenarios.values() for name in dict.fromkeys(result.metrics.get("model", ()))
+    ]
+    for name in dict.fromkeys([*results.models, *(made.model for made in results.what_ifs.values()), *scored]):
+        if name not in models:  # a scenario's own label for a variant
+            continue
+        made = results.models.get(name)
+        views.append(
+            {
+                "name": name,
+                "kind": models[name].kind,
+                "description": models[name].describe(),
+                "settings": results.run["spec"]["models"].get(name, {}),
+                "ignores_shocks": models[name].ignore_shocks,
+                "position": list(results.models).index(name) if made else None,
+                "details": made.prediction.details if made else {},
+                "largest": [
+                    {"name": outlook.names[shown[node]], "node": node, "row": row}
+                    for node, row in zip(nodes, rows, strict=True)
+                ],
+            }
+        )
+    return views
+
+
+def quality_view(results: Results) -> View:
+    """Counts over all series, and the rows of those that most need a look."""
+    table, periods = describe(results.panel), results.panel.periods
+    flags = {name: table[name].to_numpy() for name in ("gaps", "zeros", "outliers")}
+    flags["ends_early"] = (table["last"] != periods[-1]).to_numpy()
+    worst = np.argsort(-sum(flags.values(), np.zeros(len(table))), kind="stable")[:_QUALITY_ROWS]
+    return {
+        "counts": {name: np.count_nonzero(found) for name, found in flags.items()}
+        | {"starts_late": (table["first"] != periods[0]).sum()},
+        "columns": {name: table[name].to_numpy()[worst] for name in table},
+    }
+
+
+def notice_views(results: Results) -> list[View]:
+    return [
+        vars(notice)
+        | {"message": _without_folders(notice.message, results), "series": notice.series[:_SERIES_NAMED]}
+        | {"more": max(len(notice.series) - _SERIES_NAMED, 0)}
+        for notice in results.notices
+    ]
+
+
+def mailable_spec(results: Results) -> dict[str, Any]:
+    """The resolved spec. A path that starts at the root of the analyst's disk is cut to its last part."""
+    spec = results.run["spec"]
+    report = spec["report"] | {key: _mailable(spec["report"][key]) for key in ("logo", "templates")}
+    report["compare_with"] = [item | {"path": _mailable(item["path"])} for item in report["compare_with"]]
+    return spec | {"data": spec["data"] | {"path": _mailable(spec["data"]["path"])}, "report": report}
+
+
+def as_yaml(spec: dict[str, Any]) -> str:
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return yaml.dump(_stated(spec), Dumper=dumper, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def _stated(settings: Any) -> Any:
+    """Without the keys that hold nothing."""
+    if isinstance(settings, list):
+        return [_stated(item) for item in settings]
+    if not isinstance(settings, dict):
+        return settings
+    kept = {key: _stated(value) for key, value in settings.items()}
+    return {key: value for key, value in kept.items() if value not in (None, "", [], {})}
+
+
+def _mailable(path: str | None) -> str | None:
+    either_system = PureWindowsPath(path or "")
+    return either_system.name if either_system.anchor or str(path).startswith("~") else path
+
+
+def _without_folders(text: str, results: Results) -> str:
+    for folder in (results.spec.origin.folder.absolute(), Path.cwd()):
+        if folder.name:
+            text = re.sub(re.escape(str(folder)) + r"[\\/]", "", text)
+    return text

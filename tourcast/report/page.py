@@ -1,0 +1,104 @@
+"""report.html: the results as plain data, through the templates."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tourcast.core.panel import Array
+from tourcast.core.periods import PERIOD_NOUNS
+from tourcast.report import audit, forecast, futures
+from tourcast.report.chart_data import chart_data
+from tourcast.report.correlations import correlations_view
+from tourcast.report.history import history_view
+from tourcast.report.outlook import Outlook
+from tourcast.report.overlays import Overlaid, read_overlays
+from tourcast.report.scenarios import driver_pairs, scenario_views
+from tourcast.report.templating import write_page
+from tourcast.results.results import Results
+from tourcast.spec.overlay import beside
+from tourcast.spec.report import LOGO_TYPES
+
+
+def write_report(results: Results, file: Path) -> None:
+    settings, outlook = results.spec.report, Outlook(results)
+    overlays = read_overlays(outlook)
+    shown, data = chart_data(outlook, overlays)
+    write_page(
+        "report.html",
+        _about(results) | _findings(outlook, shown, overlays),
+        file,
+        locale=settings.locale,
+        overrides=None if settings.templates is None else beside(results.spec.origin.folder, settings.templates),
+        chart_data=data,
+    )
+
+
+def title_of(results: Results) -> str:
+    return results.spec.title or f"Forecast of {unit_of(results) or results.spec.origin.name}".replace("_", " ")
+
+
+def unit_of(results: Results) -> str:
+    """The spec's unit, or else the name of a count's column if that says anything."""
+    series = results.spec.series
+    return series.unit or ("" if series.value == "value" or results.panel.is_rate else series.value.replace("_", " "))
+
+
+def _about(results: Results) -> dict[str, Any]:
+    spec, panel, run = results.spec, results.panel, results.run
+    resolved = audit.mailable_spec(results)
+    return {
+        "title": title_of(results),
+        "logo": spec.report.logo and _embedded(beside(spec.origin.folder, spec.report.logo)),
+        "sections": dict.fromkeys(spec.report.sections).keys(),
+        "notes": [part for note in spec.report.notes for part in note.split("\n\n") if part.strip()],
+        "synthetic": spec.data.synthetic,
+        "source": spec.data.source,
+        "unit": unit_of(results),
+        "is_rate": panel.is_rate,
+        "noun": PERIOD_NOUNS[panel.per_year],
+        "keys": panel.key_names,
+        "series_names": panel.labels,
+        "headline": results.headline,
+        "forecast_models": results.models.keys(),
+        "horizon": results.horizon,
+        "levels": results.levels,
+        "coverages": [f"coverage_{level:g}" for level in results.levels],
+        "spec": resolved,
+        "spec_text": audit.as_yaml(resolved),
+        "run": {key: run[key] for key in ("created", "frequency", "first_period", "last_period", "data_hash")}
+        | {"versions": run["versions"], "tables": results.tables.keys()},
+    }
+
+
+def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[str, Any]:
+    results = outlook.results
+    scenarios = scenario_views(results, outlook)
+    whole_years = np.count_nonzero(~np.isnan(outlook.annual[outlook.lead]))
+    return {
+        "by_year": outlook.by_year,
+        "scale": "year" if outlook.by_year and len(results.years) >= 3 and whole_years >= 3 else "period",
+        "n_nodes": len(results.nodes),
+        "has_totals": outlook.n_totals > 0,
+        "lead": forecast.lead_view(outlook),
+        "lead_rows": forecast.lead_table(outlook, overlays),
+        "overlays": [item.name for item in overlays],
+        "growth": forecast.growth_view(outlook),
+        "trust": forecast.trust_view(outlook),
+        "series": forecast.series_table(outlook, shown),
+        "history": history_view(outlook),
+        "targets": futures.target_views(outlook),
+        "what_ifs": futures.what_if_views(outlook, shown),
+        "shocks": futures.shock_views(outlook, shown),
+        "scenarios": scenarios,
+        "driver_pairs": driver_pairs(scenarios),
+        "models": audit.model_views(outlook, shown),
+        "correlations": correlations_view(results),
+        "quality": audit.quality_view(results),
+        "notices": audit.notice_views(results),
+    }
+
+
+def _embedded(image: Path) -> str:
+    return f"data:{LOGO_TYPES[image.suffix.lower()]};base64,{base64.b64encode(image.read_bytes()).decode()}"

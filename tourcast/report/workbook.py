@@ -1,0 +1,135 @@
+"""results.xlsx. XlsxWriter makes the sheets, their formats and their headings; `sheet_rows` fills them."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from tourcast.core.panel import Array
+from tourcast.report.audit import notice_views
+from tourcast.report.page import title_of, unit_of
+from tourcast.report.scenarios import caveats
+from tourcast.report.sheet_rows import rows_xml
+from tourcast.results.results import Results
+
+Columns = list[tuple[str, Array]]
+
+MOST_CELLS = 2_500_000
+MOST_CELLS_OF_RECORDS = 150_000
+"""A sheet past its limit names its CSV file instead. The lower one is for `_RECORDS`."""
+_RECORDS = ("history", "predictions", "shocks")
+
+_SHARES = ("chance", "growth_needed")
+_SYNTHETIC = "SYNTHETIC DATA: these figures are generated, and say nothing about any real place."
+
+
+def write_workbook(results: Results, file: Path) -> None:
+    frame, filling = io.BytesIO(), {}
+    with Workbook(frame, {"in_memory": True}) as book:
+        book.set_properties({"title": title_of(results)})
+        about, contents = book.add_worksheet("about"), []
+        for position, name in enumerate(results.tables, 2):
+            sheet = book.add_worksheet(name)
+            if results.spec.data.synthetic:
+                sheet.set_header("&C" + _SYNTHETIC)
+            rows, width = _shape(results, name)
+            if rows * width > (MOST_CELLS_OF_RECORDS if name in _RECORDS else MOST_CELLS) or width > 16_000:
+                contents.append((name, f"Too large for this workbook: all of it is in {name}.csv."))
+                sheet.write_string(0, 0, contents[-1][1])
+                continue
+            columns = _columns(results, name)
+            _head(book, sheet, columns, name)
+            contents.append((name, f"{rows:,} row{'s' * (rows != 1)}, from {name}.csv."))
+            if rows:
+                filling[f"xl/worksheets/sheet{position}.xml"] = [values for _, values in columns]
+        _describe(book, about, results, contents)
+    with zipfile.ZipFile(frame) as empty, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
+        for part in empty.namelist():
+            full.writestr(part, _filled(empty.read(part), filling[part]) if part in filling else empty.read(part))
+
+
+def _shape(results: Results, name: str) -> tuple[int, int]:
+    panel = results.panel
+    return (panel.n_series, len(panel.key_names) + panel.n_periods) if name == "history" else results.tables[name].shape
+
+
+def _columns(results: Results, name: str) -> Columns:
+    panel = results.panel
+    if name == "history":  # a column for each period, as people keep such data
+        keys = np.array(panel.keys, dtype=object).reshape(panel.n_series, -1)
+        columns = [*zip(panel.key_names, keys.T, strict=True), *zip(panel.periods, panel.values.T, strict=True)]
+    else:
+        columns = [(str(heading), values.to_numpy()) for heading, values in results.tables[name].items()]
+    if name in ("metrics", "predictions"):
+        labels = {key: ", ".join(caveats(results, *scenario)) for key, scenario in results.scenarios.items()}
+        if any(labels.values()):
+            columns.append(("not forecast accuracy", results.tables[name]["scenario"].map(labels).to_numpy()))
+    if results.spec.data.synthetic:
+        columns.append(("data", np.full(len(columns[0][1]), "synthetic", dtype=object)))
+    return columns
+
+
+def _head(book: Any, sheet: Any, columns: Columns, name: str) -> None:
+    heading_format = book.add_format({"bold": True, "bottom": 1, "bg_color": "#E9EDF1"})
+    formats: dict[str, Any] = {}
+    for position, (heading, values) in enumerate(columns):
+        pattern, width = _look(heading, values, name)
+        if pattern not in formats:
+            formats[pattern] = book.add_format({"num_format": pattern})
+        sheet.set_column(position, position, min(max(width, len(heading) + 2) + 2, 50), formats[pattern])
+        sheet.write_string(0, position, heading, heading_format)
+    labels = next((at for at, (_, values) in enumerate(columns) if values.dtype.kind == "f"), 0)
+    sheet.freeze_panes(1, min(labels, 3))
+    sheet.autofilter(0, 0, len(columns[0][1]), len(columns) - 1)
+
+
+def _look(heading: str, values: Array, name: str) -> tuple[str, int]:
+    """A column's number format, and its width in characters."""
+    if values.dtype.kind != "f":
+        return "General", max((len(str(value)) for value in values[:: len(values) // 200 + 1]), default=0)
+    if heading in _SHARES:
+        return "0.0%", 8
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    pattern = "#,##0.000" if name == "metrics" or largest < 10 else "#,##0.0" if largest < 1000 else "#,##0"
+    return pattern if largest >= 0.1 else "General", max(len(f"{largest:,.0f}") + len(pattern) - 4, 9)
+
+
+def _describe(book: Any, sheet: Any, results: Results, contents: list[tuple[str, str]]) -> None:
+    run, spec = results.run, results.spec
+    lines = [
+        ("Title", title_of(results)),
+        *[("Warning", _SYNTHETIC)] * spec.data.synthetic,
+        ("Stands in for" if spec.data.synthetic else "Source", spec.data.source),
+        (
+            "Data",
+            f"{results.panel.n_series:,} {run['frequency']} series, {run['first_period']} to {run['last_period']}",
+        ),
+        ("Unit", unit_of(results)),
+        ("Headline model", results.headline),
+        ("Columns", "A series' forecast is its median. lo_80 and hi_80 bound the range with an 80% chance."),
+        *(("Adjustment", item.reason) for item in spec.forecast.adjust),
+        ("Made", f"{run['created'][:10]} by tourcast {run['versions']['tourcast']}"),
+        *((f"Sheet {name}", text) for name, text in contents),
+        *(("Notice", notice["message"]) for notice in notice_views(results)),
+    ]
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 24, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, 100, book.add_format({"text_wrap": True, "valign": "top"}))
+    for row, (label, text) in enumerate(line for line in lines if line[1]):
+        sheet.write_string(row, 0, label)
+        sheet.write_string(row, 1, text)
+
+
+def _filled(sheet: bytes, columns: list[Array]) -> bytes:
+    """The sheet with its rows, each cell in the format that its column was given."""
+    styles = [0] * len(columns)
+    for first, last, style in re.findall(rb'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"', sheet):
+        styles[int(first) - 1 : int(last)] = [int(style)] * (int(last) + 1 - int(first))
+    corner = xl_rowcol_to_cell(len(columns[0]), len(columns) - 1)
+    sheet = re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:%s"' % corner.encode(), sheet)
+    return sheet.replace(b"</sheetData>", rows_xml(columns, styles, first_row=2) + b"</sheetData>")
