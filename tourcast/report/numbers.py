@@ -68,7 +68,7 @@ class Numbers:
     def percent(self, fraction: float) -> str:
         size = abs(100 * fraction)
         digits = self.fixed(size, 0 if size >= 9.95 or round(size, 9) % 1 == 0 else 1)
-        return _MINUS * (fraction <= -5e-4) + self.percent_pattern.replace("#", digits)
+        return (_MINUS if fraction <= -5e-4 else "") + self.percent_pattern.replace("#", digits)
 
     def chance(self, fraction: float) -> str:
         """Sample paths cannot show that anything is certain."""
@@ -96,6 +96,6 @@ def _or_missing(write: Callable[[float], str]) -> Callable[[Any], str]:
     def written(value: Any) -> str:
         if isinstance(value, str):
             return value
-        return MISSING if value is None or not math.isfinite(value) else write(value)
+        return MISSING if value is None or not math.isfinite(value) else write(float(value))
 
     return written

@@ -64,12 +64,12 @@ class Overlay(Settings):
             yield from (p if p.place else Problem(f"{file.name}: {p.message}", fix) for p in error.problems)
             return
         has_grand_total = series.totals is True or () in (series.totals or ())
+        names_a_total = series.totals and any(TOTAL in key for key in other.keys)
         if other.per_year not in (1, panel.per_year):
             message = f"{file.name} is {FREQUENCY_NAMES[other.per_year]}, unlike the data"
             yield Problem(message, "Give it the periods of the data, or whole years.")
         elif not other.key_names and panel.n_series > 1 and not has_grand_total:
             fix = f"Add the columns {', '.join(panel.key_names)}, or set `series.totals: true`."
             yield Problem(f"{file.name} names no series, and there is no total", fix)
-        elif other.key_names and set(panel.keys).isdisjoint(other.keys):
-            if not (series.totals and any(TOTAL in key for key in other.keys)):
-                yield Problem(f"{file.name} has none of the data's series", f"Name them as in {panel.labels[0]!r}.")
+        elif other.key_names and set(panel.keys).isdisjoint(other.keys) and not names_a_total:
+            yield Problem(f"{file.name} has none of the data's series", f"Name them as in {panel.labels[0]!r}.")

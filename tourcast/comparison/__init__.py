@@ -1,0 +1,1 @@
+"""`tourcast diff`: what changed between two runs."""
