@@ -34,7 +34,7 @@ class Prophet(SeriesRegression):
         f"then one for every {_VALUES_FOR_EACH_WAVE} values.",
     )
 
-    seconds_each = 0.06
+    seconds_each = 0.12
 
     def path(self, values: Array, regressors: Array, per_year: int, seed: int) -> Array:
         # Each period is passed as one day. Real dates are unevenly spaced, which the season's waves would fit.
@@ -57,7 +57,7 @@ class Prophet(SeriesRegression):
                 model.add_seasonality("season", period=per_year, fourier_order=waves)
             for name in frame.columns.drop("ds"):
                 model.add_regressor(name, standardize=False)
-            model.fit(frame[: len(values)].assign(y=values), algorithm="LBFGS", seed=seed, output_dir=out)
+            model.fit(frame[: len(values)].assign(y=values), seed=seed, output_dir=out)
             return model.predict(frame)["yhat"].to_numpy()
 
     def _waves(self, count: int, per_year: int) -> int:

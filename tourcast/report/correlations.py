@@ -20,4 +20,4 @@ def correlations_view(results: Results) -> dict[str, Any] | None:
     columns = np.column_stack([table.y, table.x]).T
     varies = (columns != columns[:, :1]).any(axis=1)
     names = [name for name, kept in zip([panel.name, *table.names], varies, strict=True) if kept]
-    return {"names": names, "cells": np.corrcoef(columns[varies]).round(2)} if len(names) > 1 else None
+    return {"names": names, "cells": np.corrcoef(columns[varies]).round(3)} if len(names) > 1 else None

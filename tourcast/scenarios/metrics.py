@@ -10,6 +10,8 @@ from tourcast.core.panel import Array
 Score = tuple[float, int]
 """A value, and how many predictions it rests on."""
 
+_ROUNDING = 1e-12  # what scaling and unscaling leave of an exact prediction
+
 
 def bound_columns(level: float) -> tuple[str, str]:
     return f"lo_{level:g}", f"hi_{level:g}"
@@ -28,6 +30,7 @@ def scores(rows: Mapping[str, Array], levels: tuple[float, ...] = ()) -> dict[st
     if not actual.size:
         return {}
     error = np.abs(actual - rows["forecast"])
+    error[error < _ROUNDING * actual] = 0
     found = {"mae": _average(error), "mse": _average(np.square(error))}
     found["rmse"] = float(np.sqrt(found["mse"][0])), actual.size
     found["r2"] = float(1 - ratio(found["mse"][0], actual.var())), actual.size

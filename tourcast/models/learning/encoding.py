@@ -84,7 +84,7 @@ class Encoder:
         return np.minimum(scaled, MOST_TIMES_LEVEL) if self.scale == "level" else scaled
 
     def _grid(self, name: str, future: Future) -> Array:
-        """One column, as series × (past + horizon). Years count from the first, and keys are coded in order."""
+        """One column, as series × (past + horizon). Scaled years count from the first; keys are coded in order."""
         panel = self.panel
         if name in panel.drivers:
             values = np.hstack([panel.drivers[name], future.drivers[name]])
@@ -100,7 +100,7 @@ class Encoder:
             column = future.calendar[name]
         else:
             year, season = np.divmod(panel.start + np.arange(self._trained.shape[1]), panel.per_year)
-            column = year - year[0] if name == YEAR else season + 1
+            column = year - year[0] * (self.scale != "none") if name == YEAR else season + 1
         return np.broadcast_to(column, self._trained.shape)
 
     def _divisor(self, values: Array, relative: bool) -> Array:
