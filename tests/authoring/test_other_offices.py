@@ -121,6 +121,10 @@ TABLES = {
         "Year,Purpose,France,Italy\n2021,Work,1,2\n2021,Rest,3,4\n2022,Work,5,6\n2022,Rest,7,8\n",
         ((4, 2), "Rest / France", "2021", [3, 7]),
     ),
+    "series whose names look like months": (
+        "series,period,value\nM1,2020-01,5\nM1,2020-02,6\nM2,2020-01,7\nM2,2020-02,9\n",
+        ((2, 2), "M1", "2020-01", [5, 6]),
+    ),
     "several measures": (
         "city,month,rooms,spending,tourists\nAbha,2020-01,9,100,5\nAbha,2020-02,9,120,6\n"
         "Taif,2020-01,20,300,7\nTaif,2020-02,20,310,8\n",

@@ -118,13 +118,13 @@ class _Layout:
         figures = self.grid.cells(self.rows, block)
         period, dated = self._period_codes()
         rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above))
-        used = {*self.down, *block, *measures, *self.shape.period_columns}
+        used = {*self.down, *block, *measures}
         used |= set(range(block[0], block[-1])) if self.shape.period_rows else set()
         free = [at for at in range(self.grid.width) if at not in used and not self._is_row_number(at)]
         candidates = [Candidate(self.header.names[at], (at,), self._column(at)) for at in free[:_MOST_KEY_COLUMNS]]
         headings = Candidate("", (), block_headings(self.grid, self.rows, figures))
         keys = choose_keys(candidates, headings, period, rows) if rows.any() else []
-        chosen = {at for key in keys for at in key.columns}
+        chosen = {at for key in keys for at in key.columns} | set(self.shape.period_columns)
         self.draft.unused = [
             one.name
             for one in candidates

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tourcast.authoring.vocabulary import is_period
+from tourcast.authoring.vocabulary import interest, is_period
 from tourcast.data.grid import Cells
 from tourcast.data.header import Header
 from tourcast.data.period_columns import counts_per_year
@@ -52,6 +52,6 @@ def _counting(header: Header, shape: Shape, body: Cells, per_year: int) -> list[
         numbers = set(body.numbers.by_mark["."][np.unique(body.codes[numeric[:, at], at])])
         named = counts_per_year(header.names[at]) == per_year
         placed = at - 1 in shape.period_columns or is_period(header.names[at])
-        if (named and numbers <= every) or (placed and numbers == every):
+        if (named and numbers <= every) or (placed and numbers == every and not interest(header.names[at])):
             found.append(at)
     return found

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.data.labels import quoted
+from tourcast.data.search import measure_paths
 from tourcast.data.settings import OUTPUT_COLUMNS, DataSettings, SeriesSettings
 
 _BOUND = re.compile(r"(lo|hi)_[\d.]+")
@@ -22,6 +23,11 @@ def settings_problems(data: DataSettings, series: SeriesSettings) -> Iterator[Pr
     for name in (name for name, count in roles.items() if count > 1):
         fix = "Name each column once among period, keys, value and drivers."
         yield Problem(f"{name!r} is named twice.", fix, ("series",))
+    labels = {*series.period, *series.keys, *data.across, data.headings, data.measures}
+    numbers = measure_paths(series) | ({data.values: ("data", "values")} if data.measures else {})
+    for name, path in numbers.items():
+        if name in labels and roles[name] < 2:
+            yield Problem(f"{name!r} names both labels and numbers.", "Give one of them another name.", path)
     if data.measures in roles:
         fix = "Remove it from there: its labels are the names of the value and the drivers."
         yield Problem(f"{data.measures!r} is also named under series.", fix, ("data", "measures"))

@@ -1,5 +1,6 @@
 """CSV, TSV and the like, as a grid."""
 
+import codecs
 import csv
 import io
 import re
@@ -12,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
@@ -23,11 +25,15 @@ from tourcast.data.labels import tidy
 from tourcast.data.settings import DataSettings
 
 _SEPARATORS = "\t;,|"
+# Not cp1250 or cp1257: a few labels cannot tell them from cp1252, which is far more common.
 _ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253"),
-    *("cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "cp949", "gb18030", "big5"),
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253"),
+    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
 ]
 _SAMPLE_BYTES, _SAMPLE_ROWS = 2_000_000, 200
+_START = 1000
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]|\0{3}")
+_POOL = pa.system_memory_pool()  # Arrow's own pool holds on to what it frees
 _BLOCK_BYTES = 4_000_000
 _FIGURE = re.compile(r"[-+\d.,/:% \xa0\u202fMQ]+[a-z]{0,3} ?")
 
@@ -46,18 +52,22 @@ def read_delimited(file: str, raw: bytes, data: DataSettings) -> tuple[Grid, lis
 
 def _as_utf8(file: str, raw: bytes, encoding: str | None) -> tuple[bytes, list[Notice]]:
     # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=10).best()
+    matches = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=10)
+    # They come best first, but text that is valid UTF-8 is UTF-8, however odd it looks.
+    match = min(matches, key=lambda one: one.encoding != "utf_8" or b"\0" in raw[:2], default=None)
     if match is None and encoding:
         fix = "Name another, such as utf-8 or cp1252, or remove the setting."
         raise InputError(Problem(f"The file cannot be read as {encoding!r}.", fix, ("data", "encoding")))
-    if match is None or "\0\0\0" in str(match)[:1000].partition("\n")[0] or str(match).startswith("%PDF"):
+    start = str(match)[:_START]
+    if match is None or start.startswith("%PDF") or len(_CONTROL.findall(start)) * 20 > len(start):
         raise file_fault(file, "This is not a table.", "Give a CSV, TSV, xlsx, xls, ods or Parquet file.")
-    if str(match)[:100].lstrip().startswith(("<!", "<?", "<html", "<table", "{", "[{")):
+    if start.lstrip().startswith(("<!", "<?", "<html", "<table", "{", "[{")):
         fix = "Download the table as CSV, or open it in a spreadsheet and save it as xlsx."
         raise file_fault(file, "This is HTML, XML or JSON, not a table.", fix)
     message = f"The file is not UTF-8 and was read as {match.encoding}. If names look wrong, set data.encoding."
     guessed = not encoding and not match.encoding.startswith("utf")
-    return str(match).encode().removeprefix(b"\xef\xbb\xbf"), [Notice("encoding", message)] * guessed
+    content = raw if match.encoding == "utf_8" else str(match).encode()
+    return content.removeprefix(codecs.BOM_UTF8), [Notice("encoding", message)] * guessed
 
 
 def _lines(content: bytes) -> Iterator[str]:
@@ -115,6 +125,7 @@ def _grid(file: str, content: bytes, separator: str) -> Grid:
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        memory_pool=_POOL,
     )
     others = [next(csv.reader([text], delimiter=separator, skipinitialspace=True)) for text in irregular.values()]
     lengths = np.full(table.num_rows + len(others), width, dtype=np.int32)
@@ -124,7 +135,7 @@ def _grid(file: str, content: bytes, separator: str) -> Grid:
 
     chunks = [chunk for column in table.columns for chunk in column.chunks]
     loose = pa.array([cell for row in others for cell in row], pa.string())
-    encoded = pa.chunked_array([pa.array([""]), *chunks, loose]).dictionary_encode()
+    encoded = pc.dictionary_encode(pa.chunked_array([pa.array([""]), *chunks, loose]), memory_pool=_POOL)
     indices = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
     regular = np.ones(len(lengths), dtype=bool)
     regular[list(irregular)] = False

@@ -50,6 +50,10 @@ class Cells:
         return self.numbers.readable[self.codes]
 
     @property
+    def with_digits(self) -> Array:
+        return pc.match_substring_regex(self.texts, r"\d").to_numpy(zero_copy_only=False)[self.codes]
+
+    @property
     def figures(self) -> Array:
         """Which cells hold a number, or a mark that stands for one."""
         return self.numeric | (self.numbers.missing[self.codes] & self.filled)

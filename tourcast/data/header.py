@@ -40,7 +40,7 @@ class Header:
         return None
 
     def figure_columns(self, taken: Collection[int]) -> tuple[Array, Array]:
-        """The columns of a wide table that hold its figures, and those with numbers that are passed over."""
+        """The columns of a wide table that hold its figures, and those with digits that are passed over."""
         free = np.setdiff1d(np.arange(self.grid.width), list(taken))
         cells = self.grid.cells(range(max(self.rows) + 1, self.grid.height), free)
         numeric = cells.numeric.any(0)
@@ -48,8 +48,10 @@ class Header:
         chosen &= numeric | (cells.figures == cells.filled).all(0)
         for row in self.period_rows:
             chosen &= np.array([bool(any_period(text)) for text in self._spread(row)])[free]
-        # In a table of periods, numbers to the left of the first are codes and ranks.
-        return free[chosen], free[numeric & ~chosen & np.maximum.accumulate(chosen)]
+        passed_over = cells.with_digits.any(0) & ~chosen
+        if self.period_rows:  # numbers to the left of the first period are codes and ranks
+            passed_over &= np.maximum.accumulate(chosen)
+        return free[chosen], free[passed_over]
 
     def levels(self, columns: Array) -> list[int]:
         """The fewest rows that tell the columns apart. Titles, units and identifiers fall away."""

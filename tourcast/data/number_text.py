@@ -14,8 +14,8 @@ _PLAIN = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _ONE_GROUP = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 _ONE_GROUP_LENGTH = 8
 # Not k, m or bn: those multiply, and to drop one would misread the number.
-_FLAG = r"(?i:\s+[a-fiprsuz]{1,3}|[epr]|\s*[(\[][\pL\d ,.]{1,8}[)\]]|\s*[*†‡%]+|\s+\d[)/])"
-_DECORATION = rf"""^[='"]*\s*\p{{Sc}}?\s*\+?|(\s*\p{{Sc}})?{_FLAG}*"?$"""
+_FLAG = r"(?i:\s+[a-fiprsuz]{1,3}|[epr]|\s*[(\[][a-z\d ,.]{1,8}[)\]]|\s*[*†‡%]+|\s+\d[)/])"
+_DECORATION = rf"""^[='"]*\s*[$€£¥₺]?\s*\+?|(\s*[$€£¥₺])?{_FLAG}*"?$"""
 _MISSING = (
     r'(?i)^"?([-–—―.…:*/_?·]*( [a-z]{1,3})?|[(\[]?[cfsuxz][)\]]?|\[low\]|#?n[./]? ?[ad]\.?|nan|null|none|<na>)"?$'
 )

@@ -67,8 +67,8 @@ def spacing(months: Array, dated: bool, frequency: str | None) -> int:
     """How many periods a year has, given the distinct months that stand for them."""
     step = int(np.gcd.reduce(np.diff(months))) if len(months) > 1 else 1
     found = 1 if step % 12 == 0 else 4 if step % 3 == 0 else 12
-    if frequency:
-        return found if FREQUENCIES[frequency] <= found and (dated or len(months) > 2) else 12
+    if frequency and FREQUENCIES[frequency] > found:
+        return 12
     # July of each year is not the year, but March, June, September and December do name quarters.
     return found if dated or (found == 4 and len(months) > 4) else 12
 

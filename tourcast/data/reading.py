@@ -11,6 +11,7 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.data.checks import settings_problems
+from tourcast.data.double_counting import without_double_counting
 from tourcast.data.faults import Faults, file_fault, listed
 from tourcast.data.files import open_grids
 from tourcast.data.frequency import at_one_frequency
@@ -20,7 +21,6 @@ from tourcast.data.pivot import Cube, Pivot
 from tourcast.data.records import read_records
 from tourcast.data.selection import check_labels
 from tourcast.data.settings import KNOWN, DataSettings, SeriesSettings
-from tourcast.data.subtotals import without_double_counting
 from tourcast.data.table import Table, find_table
 
 

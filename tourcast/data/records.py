@@ -100,7 +100,7 @@ def _at_own_frequency(
     months = np.flatnonzero(np.bincount(np.broadcast_to(periods.ordinal, kept.shape)[chosen]))
     dated = not (chosen & ~periods.dated).any()
     per_year = spacing(months, dated, series.frequency)
-    if per_year < 12 and not series.frequency and not dated:
+    if per_year < 12 and not dated and series.frequency != "quarterly":
         notices.append(spacing_notice(per_year))
     ordinal = np.where(monthly, periods.ordinal * per_year // 12, periods.ordinal)
     return np.where(monthly, np.int8(per_year), periods.per_year), ordinal

@@ -23,6 +23,8 @@ class Search:
     """None if one row had every name, so that there was no need to look further."""
     found: dict[str, list[int]]
     """For each name, its column, or the columns whose text it joins."""
+    of_sheet: list[str]
+    """The names that stand for the name of the sheet."""
     absent: list[str]
     problems: list[Problem]
     """Those of the absent names."""
@@ -51,7 +53,9 @@ def search(grid: Grid, data: DataSettings, series: SeriesSettings) -> Search:
     if shape and len(series.period) == 1 and series.period[0] in wanted and series.period[0] not in found:
         unnamed = [at for at in shape.period_columns if not header.texts[header.main][at]]
         found |= {series.period[0]: unnamed} if unnamed else {}
-    absent = [name for name in wanted if name not in found and not (name == SHEET and grid.sheet)]
+    absent = [name for name in wanted if name not in found]
+    of_sheet = [name for name in absent if grid.sheet and data.columns.get(name, (name,)) == (SHEET,)]
+    absent = [name for name in absent if name not in of_sheet]
     problems = [
         Problem(
             f"{f'Sheet {grid.sheet!r}' if grid.sheet else 'The data'} has no column {part!r}.",
@@ -62,7 +66,7 @@ def search(grid: Grid, data: DataSettings, series: SeriesSettings) -> Search:
         for part in data.columns.get(name, [name])
         if header.find(part) is None
     ]
-    return Search(header, shape, found, absent, problems)
+    return Search(header, shape, found, of_sheet, absent, problems)
 
 
 def implied_across(result: Search, data: DataSettings, series: SeriesSettings) -> list[str]:

@@ -1,6 +1,6 @@
 """The `data` and `series` sections of a spec."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -30,7 +30,7 @@ class DataSettings(Settings):
     across: Many[Text] = Field(
         (), description="For a wide table, a name for each header row, to use like a column: `[year, month]`."
     )
-    columns: dict[Text, Many[Text]] = Field(
+    columns: dict[Text, Annotated[Many[Text], Field(min_length=1)]] = Field(
         {}, description="New names for columns: `{country: column A}`. A list joins the text of several."
     )
     carry_down: Many[Text] = Field((), description="Columns in which an empty cell repeats the label above.")

@@ -1,18 +1,21 @@
 """Where a table lies in a grid, judged by where its periods and numbers are."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from tourcast.core.panel import Array
 from tourcast.data.grid import Cells, Grid
-from tourcast.data.period_text import Part, any_period
+from tourcast.data.labels import words
+from tourcast.data.period_text import YEAR_WORDS, Part, any_period, parse_serial_date
 
 TOP_ROWS = 200
 """A header is looked for this far down."""
 
 _SPREAD_ROWS, _FIRST_COLUMNS, _LAST_COLUMNS = 100, 150, 10
 _HEADER_DEPTH = 30
+_PERIOD_WORD = re.compile(f"period|date|{YEAR_WORDS}")
 _LIKELY_YEARS = range(1900, 2101)
 
 
@@ -40,6 +43,7 @@ class _Sample:
         self.year = np.array([part.year if part else 0 for part in parts])[cells.codes]
         self.within_year = np.array([bool(part and part.per_year != 1) for part in parts])[cells.codes]
         self.period = (self.year > 0) | self.within_year
+        self.says_period = np.array([bool(_PERIOD_WORD.fullmatch(words(text))) for text in cells.labels])[cells.codes]
         self.other_number = cells.numeric & ~self.period
         # Total, Annual and the like count neither for a column of periods nor against it.
         self.not_period = self.filled & np.array([part is None for part in parts])[cells.codes]
@@ -67,11 +71,13 @@ def find_shape(grid: Grid) -> Shape | None:
 
 
 def _likely_periods(cells: Cells) -> list[Part | None]:
-    """Of the numbers, only 2019, 201907, 20190731 and 2019.07 pass for periods."""
-    parts: list[Part | None] = []
+    """Of the numbers, only those like 2019, 201907, 20190731, 2019.07 and 43647 pass for periods."""
+    parts = []
     for label, number in zip(cells.labels, cells.numbers.readable, strict=True):
-        possible = not number or (label[:4].isdecimal() and int(label[:4]) in _LIKELY_YEARS)
-        parts.append((any_period(label)) if possible else None)
+        if not number or (label[:4].isdecimal() and int(label[:4]) in _LIKELY_YEARS):
+            parts.append(any_period(label))
+        else:
+            parts.append(parse_serial_date(label) if label.startswith(("3", "4")) else None)
     return parts
 
 
@@ -94,7 +100,28 @@ def _periods_down(sample: _Sample) -> tuple[int, list[int]]:
         start -= 1
     body = slice(start, int(np.flatnonzero(dated.any(1))[-1]) + 1)
     columns = sample.period[body].sum(0) > 2 * sample.not_period[body].sum(0)
-    return (start, np.flatnonzero(columns).tolist()) if start else (0, [])
+    return (start, _agreeing(sample, body, np.flatnonzero(columns).tolist())) if start else (0, [])
+
+
+def _agreeing(sample: _Sample, body: slice, columns: list[int]) -> list[int]:
+    """Less the columns of figures that look like periods, but do not follow the real ones."""
+    years = sample.year[body]
+    with_year = [column for column in columns if years[:, column].any()]
+    if not with_year:
+        return columns
+
+    def likelihood(column: int) -> tuple[bool, bool]:
+        varied = len(np.unique(years[:, column])) > 1 or len(np.unique(sample.codes[body, column])) > 1
+        in_words = not sample.figures[body, column].any()
+        return varied and in_words, bool(sample.says_period[: body.start, column].any())
+
+    leader = years[:, max(with_year, key=likelihood)]
+    return [
+        column
+        for column in columns
+        if not sample.figures[body, column].any()
+        or ((years[:, column] == leader) | (leader == 0) | ~sample.filled[body, column]).mean() > 0.9
+    ]
 
 
 def _is_early_row(sample: _Sample, row: int, anchors: Array) -> bool:
@@ -122,7 +149,8 @@ def _periods_across(sample: _Sample, stop: int) -> list[int]:
         others = [row for row in range(max(best - 2, 0), best) if fits[row] and has_year[row]][-1:]
     elif not within_year[best] and best + 1 < stop:
         below = best + 1
-        others = [below] * bool((distinct[below] > 1 and within_year[below]) or counting[below])
+        numbered = counting[below] and distinct[best] * 2 <= sample.figures[below].sum()
+        others = [below] * bool(numbered or (distinct[below] > 1 and within_year[below]))
     else:
         others = []
     return sorted([best, *others])

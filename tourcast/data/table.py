@@ -11,7 +11,7 @@ from tourcast.core.problems import InputError, Problem
 from tourcast.data.faults import file_fault, listed, no_rows, refuse
 from tourcast.data.grid import Cells, Grid
 from tourcast.data.header import Header
-from tourcast.data.search import SHEET, Search, figures_name, implied_across, measure_paths, search
+from tourcast.data.search import Search, figures_name, implied_across, measure_paths, search
 from tourcast.data.settings import DataSettings, SeriesSettings
 
 
@@ -51,8 +51,8 @@ def find_table(grid: Grid, data: DataSettings, series: SeriesSettings) -> Table:
     rows = _body_rows(header, max(header.rows if data.header else levels))
     figures = columns[value] = grid.cells(rows, block)
     columns |= {name: reduce(Cells.joined, (grid.cells(rows, [at]) for at in ats)) for name, ats in found.items()}
-    if grid.sheet and SHEET not in (*columns, series.value, *series.drivers):
-        columns[SHEET] = grid.cells([0], [0]).relabelled([grid.sheet], np.zeros((1, 1), dtype=np.int32))
+    for name in result.of_sheet:
+        columns[name] = grid.cells([0], [0]).relabelled([str(grid.sheet)], np.zeros((1, 1), dtype=np.int32))
     if data.headings:
         columns[data.headings] = block_headings(grid, rows, figures)
     columns |= {name: columns[name].carried() for name in data.carry_down}
@@ -80,7 +80,7 @@ def _block(result: Search, fewest: int) -> tuple[Array, list[Notice]]:
             raise InputError(*result.problems)
         raise file_fault(header.grid.file, "No column of numbers is under the header.", "Check data.header.")
     names = listed(header.names[column] for column in passed_over)
-    notice = Notice("columns_left_out", f"Columns that name no period or series were left out: {names}.")
+    notice = Notice("columns_left_out", f"Columns that are no period or series of numbers were left out: {names}.")
     return block, [notice] if names else []
 
 

@@ -1,0 +1,107 @@
+"""Coarser frequencies, groups, and totals that sit among their parts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+QUARTERS = "period,value,rooms\n" + "".join(
+    f"{2019 + at // 4}Q{at % 4 + 1},{value},{rooms}\n"
+    for at, (value, rooms) in enumerate([(10, 1), (20, 1), (30, 1), (40, 7), (10, 1), ("", 1), (30, 1), (40, 1)])
+)
+A, B, C, D, E = np.random.default_rng(0).integers(100, 1000, (5, 24)).astype(float)
+
+
+def markets(**series):
+    frame = pd.DataFrame(series, pd.Index(range(2000, 2000 + len(next(iter(series.values())))), name="period"))
+    return frame.reset_index().melt("period", var_name="market")
+
+
+def test_a_partial_year_is_never_a_whole_one(values, notices):
+    assert values(QUARTERS, frequency="yearly") == {"value": [100]}
+    assert "2020" in notices(QUARTERS, frequency="yearly")["partial_periods"].message
+    assert values(QUARTERS + "2018,90,\n2019,101,\n2020,80,\n", frequency="yearly") == {"value": [90, 101]}
+    assert values(QUARTERS + "2020,95,\n", frequency="yearly") == {"value": [100, 95]}
+
+
+def test_yearly_rows_among_quarters_are_left_out(read):
+    reading = read(QUARTERS + "2019,100,\n")
+    assert (reading.panel.n_periods, reading.notices[0].kind) == (8, "mixed_frequencies")
+
+
+def test_data_cannot_be_made_finer(problems):
+    assert problems(QUARTERS, frequency="monthly")[0].path == ("series", "frequency")
+
+
+def test_a_rate_is_averaged_over_periods(values, read):
+    assert values(QUARTERS, frequency="yearly", kind="rate") == {"value": [25]}
+    assert values(QUARTERS, frequency="yearly", kind="rate", weight="rooms") == {"value": [34]}
+    panel = read(QUARTERS, frequency="yearly", drivers={"rooms": {"kind": "rate"}}).panel
+    assert panel.drivers["rooms"].tolist() == [[2.5]]
+
+
+def test_a_rate_is_averaged_over_a_group(read):
+    text = "city,period,value,rooms\nA,2020,10,1\nB,2020,50,3\n"
+    panel = read(text, keys="city", kind="rate", weight="rooms", groups={"city": {"Both": ["A", "B"]}}).panel
+    assert (panel.values.tolist(), panel.weights.tolist()) == ([[40]], [[4]])
+
+
+def test_groups_and_the_largest_with_a_remainder(values, problems):
+    frame = markets(A=[1, 1], B=[20, 20], C=[300, 300], D=[4000, 4000])
+    assert values(frame, keys="market", groups={"market": {"AB": ["A", "B"]}})["AB"] == [21, 21]
+    assert values(frame, keys="market", top={"market": {"keep": 1}}) == {"D": [4000] * 2, "Other": [321] * 2}
+    found = problems(frame, keys="market", groups={"market": {"X": ["A", "Z"], "Y": "A"}})
+    assert [problem.path[-1] for problem in found] == ["X", "Y"]
+
+
+def test_a_group_is_missing_where_a_member_that_matters_is(values):
+    frame = markets(A=[500, 500, 500, 500], B=[None, 100, None, 100], C=[1, 1, 1, None])
+    assert values(frame, keys="market", groups={"market": {"ABC": "*"}}) == {"ABC": [501, 601, None, 600]}
+
+
+def test_groups_of_a_copied_key_make_a_hierarchy(values):
+    settings = {"columns": {"region": "market"}, "groups": {"region": {"West": ["A", "B"]}}}
+    assert list(values(markets(A=A, B=B), keys=["region", "market"], **settings)) == ["West / A", "West / B"]
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        {"Total": A + B + C + D + E},
+        {"Islands": A + B + C + D + E},
+        {"TOTAL ALL MARKETS": A + B + C + D + E + 500},
+        {"West": A + B, "East": C + D + E, "Everyone": A + B + C + D + E},
+        {"European Union - 3 countries": A + B + C + 7},
+    ],
+    ids="+".join,
+)
+def test_a_total_among_its_parts_is_not_counted_twice(read, values, totals):
+    frame = markets(A=A, B=B, C=C, D=D, E=E, **totals)
+    reading = read(frame, keys="market")
+    assert reading.panel.n_series == 5 + len(totals)
+    assert all(name in reading.notices[0].message for name in totals)
+    assert list(values(frame, keys="market", totals=True)) == list("ABCDE")
+    assert np.sum(list(values(frame, keys="market", top={"market": {"keep": 2}}).values())) == np.sum([A, B, C, D, E])
+
+
+def test_a_total_is_checked_period_by_period(notices):
+    total = A + B
+    total[7] *= 1.05
+    message = notices(markets(A=A, B=B, Total=total), keys="market")["totals_among_parts"].message
+    assert "1 of 24 figures, most in 2007" in message
+
+
+@pytest.mark.parametrize("curve", [A, np.arange(100.0, 124)])
+def test_series_in_proportion_are_not_taken_for_a_total(read, curve):
+    reading = read(markets(A=curve, B=2 * curve, C=3 * curve, D=6 * curve), keys="market", totals=True)
+    assert (reading.panel.n_series, reading.notices) == (4, ())
+
+
+def test_the_fix_for_a_part_named_total_works(problems, values):
+    frame = markets(A=A, B=B, Total=C)
+    assert "data.rename to {market: {Total: " in problems(frame, keys="market", totals=True)[0].fix
+    assert len(values(frame, keys="market", totals=True, rename={"market": {"Total": "C"}})) == 3
+
+
+def test_parts_that_exceed_the_grand_total_stop_a_sum(problems):
+    frame = markets(A=A, B=B, Rich=A + C / 2, World=A + B + C / 2)
+    assert "counted twice" in problems(frame, keys="market", totals=True)[0].message
