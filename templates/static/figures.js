@@ -1,4 +1,4 @@
-// Drawing the figures: those in view first, the rest when the browser is idle, and all before printing.
+// Drawing the figures: those in view first, then the rest, and all before printing.
 
 const FIGURES = [...document.querySelectorAll("figure.chart")];
 
@@ -27,9 +27,12 @@ function legendOf(chart, layers) {
   });
 }
 
+const widthOf = (figure) => figure.clientWidth || 640;
+const isDrawn = (figure) => figure.dataset.drawn === String(widthOf(figure));
+
 function draw(figure) {
-  const plot = figure.querySelector(".plot"), width = plot.clientWidth || 640;
-  if (figure.dataset.drawn === String(width)) return;
+  if (isDrawn(figure)) return;
+  const plot = figure.querySelector(".plot"), width = widthOf(figure);
   figure.dataset.drawn = width;
   const chart = chartOf(figure), layers = layersOf(chart);
   if (chart.titled_by_series) {
@@ -51,17 +54,16 @@ function redraw(scope) {
   }
 }
 
-let idling = false;
-function drawWhenIdle() {
-  if (idling) return;
-  idling = true;
-  (window.requestIdleCallback ?? setTimeout)(() => {
-    idling = false;
-    const next = FIGURES.find((figure) => figure.dataset.drawn !== String(figure.querySelector(".plot").clientWidth || 640));
+// One at a time, and not while the reader is busy with the page.
+let nextDrawing;
+function drawTheRest(delay) {
+  clearTimeout(nextDrawing);
+  nextDrawing = setTimeout(() => {
+    const next = FIGURES.find((figure) => !isDrawn(figure));
     if (!next) return;
-    drawWhenIdle();
+    drawTheRest(20);
     draw(next);
-  });
+  }, delay);
 }
 
 const nearView = new IntersectionObserver((entries) => entries.forEach((entry) => entry.isIntersecting && draw(entry.target)), { rootMargin: "300px" });
@@ -71,8 +73,9 @@ for (const figure of FIGURES) {
     download(chartOf(figure), figure.querySelector("figcaption b").textContent, Boolean(figure.querySelector("footer .warning")));
   });
 }
-new ResizeObserver(drawWhenIdle).observe(document.querySelector("main"));
-document.addEventListener("toggle", drawWhenIdle, true);
+drawTheRest(700);
+for (const activity of ["keydown", "input", "pointerdown", "wheel", "toggle"]) addEventListener(activity, () => drawTheRest(700), { capture: true, passive: true });
+addEventListener("resize", () => drawTheRest(50));
 document.addEventListener("change", ({ target }) => target.dataset.sets && redraw(target.closest("[data-group]") ?? target.closest("figure")));
 
 // The page takes the paper's width first, since nothing can be drawn once printing has begun.
@@ -81,4 +84,7 @@ addEventListener("beforeprint", () => {
   for (const details of document.querySelectorAll("details[data-print]")) details.open = true;
   FIGURES.forEach(draw);
 });
-addEventListener("afterprint", () => document.documentElement.classList.remove("printing"));
+addEventListener("afterprint", () => {
+  document.documentElement.classList.remove("printing");
+  drawTheRest(0);
+});

@@ -71,9 +71,9 @@ def two_runs(folder: Path, new_folder: Path | None) -> tuple[Run, Run]:
 
 def _latest(folder: Path) -> StoredRun:
     """The kept copy comes first, since people edit the files at the top."""
-    if run := next(reversed(kept_runs(folder)), None) or stored_run(folder):
-        return run
-    _refuse(folder, "there is no run of tourcast here", "Name a folder that `tourcast apply` wrote.")
+    if not (run := next(reversed(kept_runs(folder)), None) or stored_run(folder)):
+        _refuse(folder, "there is no run of tourcast here", "Name a folder that `tourcast apply` wrote.")
+    return run
 
 
 def _read(run: StoredRun) -> Run:
