@@ -139,3 +139,11 @@ def test_a_break_does_not_read_as_growth(effect):
         assert points(results, model)[:, -1] == pytest.approx(values[:, -1], rel=0.03)
     assert (points(run(values, 1, **sections))[:, -1] > 1.1 * values[:, -1]).all()
     assert results.history.value.tolist() == values.ravel().tolist()
+
+
+def test_a_shock_inside_another_does_not_hide_the_latest_data():
+    values = shocked()[0][:, : END + 6]
+    wide = {"covid": {"from": "2020-03", "to": 2021}}
+    both = wide | {"war": {"from": "2021-02", "to": "2021-03"}}
+    first, second = (points(run(values, 12, 2010, shocks=shocks)) for shocks in (wide, both))
+    assert second == pytest.approx(first, rel=0.03)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tourcast.core.arrays import (
+    blocks,
     by_year,
     carry_both_ways,
     carry_forward,
@@ -20,6 +21,7 @@ _LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
 _AT_AN_END = {1: (2.4, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
 """How much larger a rise, and a fall, must be at an end of the series, where a real change looks the same."""
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
+_SERIES_PER_BLOCK = 128
 _FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
 
@@ -30,6 +32,10 @@ def find_outliers(values: Array, per_year: int) -> Array:
 
 def repairs(values: Array, per_year: int) -> Array:
     """Series × period: what each outlier should have been, and NaN elsewhere."""
+    return np.concatenate([_repairs(values[rows], per_year) for rows in blocks(len(values), _SERIES_PER_BLOCK)])
+
+
+def _repairs(values: Array, per_year: int) -> Array:
     floor = _FLOOR * quantile(values, 0.75)[:, None]
     floor = np.where(floor > 0, floor, np.nan)  # a series that is mostly zeros has no typical value
     logs = np.log(values / floor + 1).astype(np.float32)
@@ -49,8 +55,9 @@ def repairs(values: Array, per_year: int) -> Array:
     lags = np.arange(-reach, reach + 1)
     around = padded(np.where(stray, np.nan, plain), reach, reach)[series[:, None], period[:, None] + reach + lags]
     expected = (logs - plain)[stray] + mean(around - drift[series] * lags)
+    highest = np.fmax.reduce(np.where(stray, np.nan, logs), axis=1)[series] + 0.5
     repaired = np.full(values.shape, np.nan)
-    repaired[stray] = np.maximum(np.expm1(expected), 0) * floor[series, 0]
+    repaired[stray] = np.maximum(np.expm1(np.minimum(expected, highest)), 0) * floor[series, 0]
     return repaired
 
 

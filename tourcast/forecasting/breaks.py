@@ -61,4 +61,5 @@ def _measured(panel: Panel, cut: int) -> Array:
     first_year = np.where(np.cumsum(~np.isnan(after), axis=1) <= panel.per_year, after, np.nan)
     expected = expected_path(panel.before(panel.start + cut), after.shape[1])
     change = ratio(mean(first_year), mean(expected + 0 * first_year))
-    return np.where(change > 0, change, 1.0)
+    # Beyond a hundredfold, one side is next to nothing and the ratio is noise.
+    return np.where((change > 0.01) & (change < 100), change, 1.0)

@@ -16,7 +16,6 @@ from tourcast.core.notices import notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.adjustments import Adjustment, combined_factor
 from tourcast.forecasting.calibration import after_origins, calibrate, replay_plan
-from tourcast.forecasting.hierarchy import Hierarchy
 from tourcast.forecasting.prediction import Prediction
 from tourcast.forecasting.reconcile import reconciled
 from tourcast.forecasting.setup import Setup
@@ -56,7 +55,7 @@ def predict(
     forecast = _guarded(model, seen, future, seed)
     if setup.total_levels and not past.is_rate:
         truth = after_origins(observed, origins, reach)
-        forecast = reconciled(forecast, truth, model, seen, future, Hierarchy.of(past, setup.total_levels), seed)
+        forecast = reconciled(forecast, truth, model, seen, future, setup.total_levels, seed)
 
     spread, factor = None, usual.factor[:, now:]
     if intervals:

@@ -16,13 +16,23 @@ _LEAST_ERRORS = 12
 
 
 def reconciled(
-    parts: Forecast, truth: Array, model: Model, past: Panel, future: Future, hierarchy: Hierarchy, seed: int
+    parts: Forecast,
+    truth: Array,
+    model: Model,
+    past: Panel,
+    future: Future,
+    levels: tuple[tuple[str, ...], ...],
+    seed: int,
 ) -> Forecast:
     """Weighted least squares, by each node's past squared error (Wickramasuriya, Athanasopoulos and Hyndman,
     2019). `truth` is what happened after each replay, in the replays' shape."""
+    # With nested keys, a level whose totals each hold one series would only repeat the series.
+    hierarchy = Hierarchy.of(
+        past, tuple(kept for kept in levels if len(Hierarchy.of(past, (kept,)).keys) < past.n_series)
+    )
     sums = hierarchy.totals(past.values)
     scored = (~np.isnan(truth)).all(axis=1).sum()
-    if parts.replays is None or scored < _LEAST_ERRORS or np.isnan(sums[:, -1]).any():
+    if parts.replays is None or not hierarchy.keys or scored < _LEAST_ERRORS or np.isnan(sums[:, -1]).any():
         return parts
     sizes = hierarchy.totals(np.ones((past.n_series, 1)))
     totals = model.forecast(
@@ -35,6 +45,8 @@ def reconciled(
     actual = hierarchy.with_totals(actual)
     variance = np.nan_to_num(mean(np.square(np.concatenate([total_replays, part_replays]) - actual)))
 
+    if not variance.any():
+        return parts
     both = _solve(
         hierarchy,
         variance,
@@ -67,6 +79,6 @@ def _solve(hierarchy: Hierarchy, variance: Array, parts: Array, totals: Array) -
     holds = sparse.csr_array((np.ones(levels * count), (hierarchy.parents.ravel(), np.tile(np.arange(count), levels))))
     of_totals, of_parts = variance[: len(totals)], variance[len(totals) :]
     # The small ridge lets an all-zero series, which has no error, reconcile.
-    system = holds * of_parts @ holds.T + sparse.diags_array(of_totals + 1e-12 * variance.max() + 1e-300)
+    system = holds * of_parts @ holds.T + sparse.diags_array(of_totals + 1e-12 * variance.max())
     gaps = np.nan_to_num(totals - holds @ parts)
     return np.maximum(parts + of_parts[:, None] * (holds.T @ splu(system.tocsc()).solve(gaps)), 0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tourcast.core.arrays import ratio
+from tourcast.core.arrays import mean, ratio
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.breaks import break_factors
@@ -16,6 +16,9 @@ from tourcast.forecasting.setup import Setup
 from tourcast.forecasting.shocks import Shock, inside_any
 from tourcast.models.base import Model
 from tourcast.models.calendar_effects import calendar_effects, calendar_factors
+
+_NEXT_TO_NOTHING = 0.01  # of a series' mean: a ratio to less, as in a closed season, says nothing
+_MOST_RATIO = 10
 
 
 @dataclass
@@ -43,8 +46,7 @@ def usual_past(past: Panel, model: Model, horizon: int, setup: Setup, calendar: 
         factor,
         np.zeros_like(declared),
         np.zeros((past.n_series, horizon)),
-        [],
-        notices,
+        notices=notices,
     )
     shocks: list[tuple[int | None, Shock]] = list(enumerate(setup.shocks))
     detects = setup.detect_shocks and model.detects_shocks and not model.ignore_shocks
@@ -89,16 +91,17 @@ def _remove(
     before = replace(past.select(rows), values=plain).before(past.start + first)
     path = expected_path(before, reach - first)[:, : end - first]
     seen = slice(first, min(now, reach))
-    # What follows the start of another shock says nothing about this one.
-    overtaken = np.maximum.accumulate(later[rows, seen], axis=1)
-    ratios = np.where(overtaken, np.nan, ratio(plain[:, seen], path[:, : seen.stop - first]))
-    fit = fit_recovery(ratios, path[:, : seen.stop - first], stop - first, end - first, past.per_year, shock.recovery)
+    # Once the window is over, what follows the start of another shock says nothing about this one.
+    overtaken = np.maximum.accumulate(later[rows, seen] & ~window[rows, seen], axis=1)
+    expected = path[:, : seen.stop - first]
+    telling = ~overtaken & (expected > _NEXT_TO_NOTHING * mean(plain)[:, None])
+    ratios = np.where(telling, np.minimum(ratio(plain[:, seen], expected), _MOST_RATIO), np.nan)
+    fit = fit_recovery(ratios, expected, stop - first, end - first, past.per_year, shock.recovery)
 
     path *= feasts[rows, first:reach]
     without = np.full((past.n_series, path.shape[1]), np.nan)
-    without[rows] = path * usual.factor[rows, first:reach]
-    without[rows, : overtaken.shape[1]] = np.where(overtaken, np.nan, without[rows, : overtaken.shape[1]])
-    without[rows[overtaken[:, -1]], overtaken.shape[1] :] = np.nan
+    cut_short = np.pad(overtaken, ((0, 0), (0, path.shape[1] - overtaken.shape[1])), mode="edge")
+    without[rows] = np.where(cut_short, np.nan, path * usual.factor[rows, first:reach])
     ceiling, half_life = np.full((2, past.n_series), np.nan)
     ceiling[rows], half_life[rows] = fit.ceiling, fit.half_life
     usual.shocks.append(
@@ -106,7 +109,7 @@ def _remove(
     )
 
     down = np.zeros((len(rows), now), dtype=bool)
-    down[:, seen] = fit.inside & ~(overtaken & ~window[rows, seen])
+    down[:, seen] = fit.inside & ~overtaken
     usual.factor[rows, first:] *= fit.course
     usual.values[rows, first:] /= fit.course[:, : now - first]
     usual.values[rows, seen] = np.where(down[:, seen], path[:, : seen.stop - first], usual.values[rows, seen])

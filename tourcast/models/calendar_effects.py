@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tourcast.core.arrays import carry_both_ways, median, shifted, trailing_mean
+from tourcast.core.arrays import mean, median, shifted, trailing_mean
 from tourcast.core.panel import Array
 
 _PRIOR = 0.35  # the spread of a column's whole effect on the logarithm, before seeing the data
-_FLOOR = 0.02
+_LARGEST = 3  # whole effect on the logarithm: twenty times up or down
+_LEAST_NOISE = 0.005
+_FLOOR = 0.01  # of the mean, added so that zeros have a logarithm
 
 
 def calendar_factors(effects: Array, calendar: Mapping[str, Array], periods: int) -> Array:
@@ -26,19 +28,20 @@ def calendar_effects(values: Array, calendar: Mapping[str, Array], per_year: int
     """
     if not calendar:
         return np.empty((len(values), 0))
-    logs = np.log(values + _FLOOR * carry_both_ways(trailing_mean(values, per_year)) + 1e-300)
+    logs = np.log(values + _FLOOR * mean(values)[:, None] + 1e-300)
     columns = np.stack([column[:, : values.shape[1]] for column in calendar.values()], axis=1)
     target = _surprise(logs, per_year)
     design = np.nan_to_num(_surprise(columns + 0 * logs[:, None], per_year))
     seen, target = ~np.isnan(target), np.nan_to_num(target)
-    ridge = np.square(np.maximum(columns.max(axis=-1), 1) / _PRIOR)[:, None] * np.eye(len(calendar))
+    most_days = np.maximum(columns.max(axis=-1), 1)
+    ridge = np.square(most_days / _PRIOR)[:, None] * np.eye(len(calendar))
     residual = target
     for _ in range(6):
-        noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + 1e-4
+        noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + _LEAST_NOISE
         weighted = design * (seen / np.square(np.maximum(noise, np.abs(residual) / 2)))[:, None]
         effects = np.linalg.solve(weighted @ design.mT + ridge, weighted @ target[..., None])[..., 0]
         residual = target - np.matmul(effects[:, None], design)[:, 0]
-    return effects
+    return np.clip(effects, -_LARGEST / most_days, _LARGEST / most_days)
 
 
 def _surprise(values: Array, per_year: int) -> Array:

@@ -49,12 +49,13 @@ def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[N
             run = _write(work / "run", writers, record)
             earlier = _runs(folder)
             shutil.copytree(run.folder, work / "new")
-            notices = _set_edits_aside(folder, earlier, writers)
+            unchanged = _unchanged(folder, earlier)
+            notices = _set_edits_aside(folder, [name for name in writers if name not in unchanged])
             with ExitStack() as undo:
                 # Named by when it is published, which the lock puts in order.
                 kept = run.folder.rename(runs / f"{_now()}-{record['data_hash'][:8]}")
                 undo.callback(kept.rename, run.folder)
-                _replace_top(folder, work, [*writers, RECORD], _unchanged(folder, earlier), undo)
+                _replace_top(folder, work, [*writers, RECORD], unchanged, undo)
                 undo.pop_all()
         finally:
             shutil.rmtree(work, ignore_errors=True)
@@ -87,9 +88,9 @@ def _unchanged(folder: Path, runs: list[StoredRun]) -> set[str]:
     return {name for name in dict(written) if (folder / name).is_file() and (name, checksum(folder / name)) in written}
 
 
-def _set_edits_aside(folder: Path, earlier: list[StoredRun], names: Iterable[str]) -> list[Notice]:
-    notices, unchanged = [], _unchanged(folder, earlier)
-    for file in (folder / name for name in names if name not in unchanged):
+def _set_edits_aside(folder: Path, names: Iterable[str]) -> list[Notice]:
+    notices = []
+    for file in (folder / name for name in names):
         if file.is_file():
             copy = Path(shutil.copy2(file, file.with_stem(f"{file.stem}.edited-{_now()}")))
             notices.append(Notice("edit_kept", f"{file.name} had been edited. Your version is kept as {copy.name}."))

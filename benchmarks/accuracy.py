@@ -1,0 +1,131 @@
+"""`auto` beside statsforecast's AutoETS: the 2011 competition, and real series before and after the pandemic."""
+
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from harness import PEERS, ROOT, SHARED, TOURCAST, peer_python, run, seconds
+
+import tourcast
+from tourcast.core.periods import FREQUENCIES
+
+sys.path.append(str(ROOT / "examples"))
+from competition_data import competition
+
+SERIES = {"period": "period", "keys": ["series"], "value": "value"}
+
+
+def scored(made: pd.DataFrame, test: pd.DataFrame, scaled_on: pd.DataFrame, per_year: int) -> pd.DataFrame:
+    """A row for each test point. `made` and `test` are matched by series and step."""
+    made, test = (table.assign(step=table.groupby("series").cumcount()) for table in (made, test))
+    rows = test.merge(made, on=["series", "step"], validate="1:1")
+    scale = scaled_on.groupby("series").value.apply(lambda values: values.diff(per_year).abs().mean())
+    error = (rows.value - rows.forecast).abs()
+    covered = {f"cover {level}": rows.value.between(rows[f"lo_{level}"], rows[f"hi_{level}"]) for level in (80, 95)}
+    return pd.DataFrame({"MASE": error / rows.series.map(scale), "MAPE": 100 * error / rows.value, **covered})
+
+
+def show(name: str, rows: pd.DataFrame, more: str = "") -> None:
+    print(f"  {name:34}" + "  ".join(f"{key} {value:.3f}" for key, value in rows.mean().items()), more, flush=True)
+
+
+def auto_ets(
+    peer: str, training: pd.DataFrame, per_year: int, horizon: int, folder: Path
+) -> tuple[pd.DataFrame, float]:
+    training.to_csv(folder / "peer.csv", index=False)
+    took = seconds(
+        partial(run, peer, PEERS / "auto_ets.py", folder / "peer.csv", folder / "ets.csv", per_year, horizon)
+    )
+    return pd.read_csv(folder / "ets.csv"), took
+
+
+def auto(training: pd.DataFrame, horizon: int, **sections: object) -> pd.DataFrame:
+    return tourcast.apply({"series": SERIES, "forecast": {"horizon": horizon}, **sections}, data=training).forecast
+
+
+def on_the_competition(peer: str, folder: Path) -> None:
+    everything: dict[str, list[tuple[pd.DataFrame, float]]] = {"auto": [], "AutoETS": []}
+    for frequency, per_year in FREQUENCIES.items():
+        training, test = competition(frequency)
+        training.to_csv(folder / "data.csv", index=False)
+        spec = ROOT / "specs" / f"tourism_competition_{frequency}.yaml"
+        took = seconds(
+            partial(
+                run, TOURCAST, "apply", spec, "--data", folder / "data.csv", "--out", folder / frequency, "--no-cache"
+            ),
+            3,
+        )
+        ours = pd.read_csv(folder / frequency / "forecast.csv"), took
+        print(f"Competition, {frequency}")
+        for name, (made, time) in (
+            ("auto", ours),
+            ("AutoETS", auto_ets(peer, training, per_year, test.period.nunique(), folder)),
+        ):
+            everything[name].append((scored(made, test, training, per_year), time))
+            show(name, everything[name][-1][0], f"{time:.2f} s")
+    totals = {name: sum(time for _, time in runs) for name, runs in everything.items()}
+    print(f"All three: {totals['AutoETS'] / totals['auto']:.1f} times faster, whole processes")
+    for name, runs in everything.items():
+        show(name, pd.concat(rows for rows, _ in runs)[["MAPE"]], f"{totals[name]:.2f} s")
+
+
+def split(table: pd.DataFrame, first: str, last: str, horizon: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return table[table.period.between(first, last)], table[table.period > last].groupby("series").head(horizon)
+
+
+def before_the_pandemic(peer: str, australia: pd.DataFrame, folder: Path) -> None:
+    training, test = split(australia, "1991-01", "2017-12", 24)
+    alone = pd.concat(auto(one, 24) for _, one in training.groupby("series"))
+    print("Australia, 2018 and 2019")
+    forecasts = {"auto": auto(training, 24), "auto, each series alone": alone}
+    for name, made in (forecasts | {"AutoETS": auto_ets(peer, training, 12, 24, folder)[0]}).items():
+        show(name, scored(made, test, training, 12).drop(columns="MAPE"))
+
+
+def after_the_pandemic(peer: str, place: str, table: pd.DataFrame, shock_ends: str, folder: Path) -> None:
+    found: dict[str, list[pd.DataFrame]] = {}
+    for origin in "2022-12", "2023-12":
+        training, test = split(table, "2010-01", origin, 12)
+        forecasts = {
+            "auto, shock declared": auto(training, 12, shocks={"covid": {"from": "2020-03", "to": shock_ends}}),
+            "auto, nothing declared": auto(training, 12),
+            "AutoETS": auto_ets(peer, training, 12, 12, folder)[0],
+        }
+        for name, made in forecasts.items():
+            found.setdefault(name, []).append(scored(made, test, training[training.period < "2020"], 12))
+    print(f"{place}, a year ahead from 2022-12 and from 2023-12")
+    for name, rows in found.items():
+        show(name, pd.concat(rows).drop(columns="MAPE"), json.dumps([round(each.MASE.mean(), 3) for each in rows]))
+
+
+def with_the_calendar(purposes: pd.DataFrame) -> None:
+    spec = tourcast.load(ROOT / "specs" / "saudi_purposes.yaml")
+    rows = tourcast.apply(spec, data=purposes).predictions.query("model == 'auto' and not in_shock")
+    rows = rows[rows.series.str.contains("Religious")].assign(error=lambda rows: (rows.actual - rows.forecast).abs())
+    print("Saudi religious trips, backtest MAE in thousands")
+    print(rows.pivot_table("error", "scenario", "series", margins=True).round(1).to_string())
+
+
+if __name__ == "__main__":
+    python = peer_python(__doc__, "statsforecast")
+    with tempfile.TemporaryDirectory() as scratch:
+        on_the_competition(python, Path(scratch))
+        if not (tidy := SHARED / "data" / "tidy").is_dir():
+            sys.exit("The rest is skipped: ../shared/data is absent.")
+        arrivals, saudi = pd.read_csv(tidy / "australia_arrivals.csv"), pd.read_csv(tidy / "saudi_purposes.csv")
+        border = pd.read_csv(tidy / "turkiye_border_arrivals.csv")
+        border = pd.DataFrame(
+            {
+                "series": "all",
+                "period": border.year.astype(str) + border.month.map("-{:02d}".format),
+                "value": border.arrivals,
+            }
+        )
+        before_the_pandemic(python, arrivals, Path(scratch))
+        after_the_pandemic(python, "Australia", arrivals, "2022-12", Path(scratch))
+        after_the_pandemic(python, "Saudi Arabia by purpose", saudi, "2021-12", Path(scratch))
+        after_the_pandemic(python, "Türkiye's border arrivals", border, "2021-12", Path(scratch))
+        with_the_calendar(saudi)

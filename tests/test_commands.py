@@ -1,0 +1,69 @@
+"""The command line, and every command that the docs give."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import ROOT, cli
+
+import tourcast
+
+MAIN = ROOT / "specs" / "turkiye_reasons.yaml"
+
+
+def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path):
+    assert " 0 cached" in cli("plan", MAIN, cwd=tmp_path).stdout
+    assert not list(tmp_path.iterdir())
+    done = cli("apply", MAIN, cwd=tmp_path)
+    assert done.returncode == 0 and "backtest" in done.stderr
+    out = tmp_path / "out" / "turkiye_reasons"
+    names = {
+        "report.html",
+        "results.xlsx",
+        "forecast.csv",
+        "history.csv",
+        "metrics.csv",
+        "predictions.csv",
+        "what_if.csv",
+        "targets.csv",
+    }
+    assert names <= json.loads((out / "run.json").read_bytes())["files"].keys()
+    written = pd.read_csv(out / "forecast.csv", dtype={"period": str}, float_precision="round_trip")
+    assert list(written) == ["reason", "period", "model", "forecast", "lo_80", "hi_80", "lo_95", "hi_95"]
+    pd.testing.assert_frame_equal(written, tourcast.apply(MAIN).forecast, check_exact=True)
+    assert pd.read_csv(out / "history.csv").query("period == 2021").value.sum() == 23_940_020
+    assert " 0 to run" in cli("plan", MAIN, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["validate", "nowhere.yaml"],
+        ["validate", MAIN, "--data", "nowhere.csv"],
+        ["apply", ROOT / "specs" / "data" / "turkiye_reasons.csv"],
+        ["apply", MAIN, "--out", MAIN],
+        ["apply", MAIN, "--jobs", "0"],
+        ["diff", "."],
+    ],
+    ids=["no spec", "no data", "data as spec", "out is a file", "no jobs", "no runs"],
+)
+def test_a_users_mistake_is_status_two_with_no_traceback(tmp_path, arguments):
+    done = cli(*arguments, cwd=tmp_path)
+    assert done.returncode == 2 and done.stderr and "Traceback" not in done.stderr
+
+
+def test_help_imports_no_numeric_library():
+    loaded = subprocess.check_output([sys.executable, "-c", "import sys, tourcast.cli; print(*sys.modules)"], text=True)
+    assert not {"numpy", "pandas", "pydantic"} & set(loaded.split())
+
+
+def test_the_schema_accepts_every_spec_and_refuses_a_misspelt_key():
+    from jsonschema import Draft202012Validator
+    from yaml import safe_load
+
+    validator = Draft202012Validator(json.loads(cli("schema").stdout))
+    for file in (ROOT / "specs").glob("*.yaml"):
+        validator.validate(safe_load(file.read_bytes()))
+    assert not validator.is_valid({"series": {}, "forecast": {"horizn": 2}})

@@ -1,0 +1,64 @@
+"""Accuracy on real series, against published figures and against those of statsforecast in docs/accuracy.md."""
+
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from support import ROOT, metric, notice_kinds
+
+import tourcast
+
+competition = runpy.run_path(str(ROOT / "examples" / "competition_data.py"))["competition"]
+SERIES = {"period": "period", "keys": ["series"], "value": "value"}
+
+
+@pytest.mark.parametrize(
+    ("frequency", "published_mape", "auto_ets_mase"),
+    [("yearly", 23.61, 2.790), ("quarterly", 16.46, 1.599), ("monthly", 22.56, 1.531)],
+)
+def test_the_competition(frequency, published_mape, auto_ets_mase):
+    """Seasonal naive's MAPE is from Athanasopoulos, Hyndman, Song and Wu (2011)."""
+    spec = yaml.safe_load((ROOT / "specs" / f"tourism_competition_{frequency}.yaml").read_text())
+    spec["scenarios"] = {"test": {"kind": "holdout", "test_from": 2008, "models": ["auto", "seasonal_naive"]}}
+    results = tourcast.apply(spec, data=pd.concat(competition(frequency)))
+    assert metric(results, "test", "seasonal_naive", "mape") == pytest.approx(published_mape, abs=0.005)
+    assert metric(results, "test", "auto", "mase") < 0.94 * auto_ets_mase
+    assert 0.75 < metric(results, "test", "auto", "coverage_80") < 0.85
+    assert 0.91 < metric(results, "test", "auto", "coverage_95") < 0.98
+
+
+@pytest.mark.parametrize("declared", [{"covid": {"from": "2020-03", "to": "2022-12"}}, {}], ids=["declared", "found"])
+def test_australia_after_the_pandemic(shared, declared):
+    table = pd.read_csv(shared / "data" / "tidy" / "australia_arrivals.csv").query("period >= '2010'")
+    scale = table.query("period < '2020'").groupby("series").value.apply(lambda values: values.diff(12).abs().mean())
+    rows = []
+    for origin in "2022-12", "2023-12":
+        results = tourcast.apply(
+            {"series": SERIES | {"to": origin}, "shocks": declared, "forecast": {"horizon": 12}}, data=table
+        )
+        assert ("shock_detected" in notice_kinds(results)) != bool(declared)
+        rows.append(results.forecast.merge(table))
+    scored = pd.concat(rows)
+    auto_ets_mase = np.mean([2.46, 1.73])
+    assert ((scored.value - scored.forecast).abs() / scored.series.map(scale)).mean() < 0.7 * auto_ets_mase
+    assert 0.7 < scored.value.between(scored.lo_80, scored.hi_80).mean() < 0.9
+
+
+def test_the_hijri_calendar_helps_on_saudi_religious_trips(shared):
+    results = tourcast.apply(
+        ROOT / "specs" / "saudi_purposes.yaml", data=shared / "data" / "tidy" / "saudi_purposes.csv"
+    )
+    religious = ["Religious" in label for label in results.panel.labels]
+    with_it, without = (
+        results.scenarios[name][1].details["by_series"]["mae"]["auto"][religious]
+        for name in ("with_calendar", "no_calendar")
+    )
+    assert (with_it < 0.95 * without).all()
+
+
+@pytest.mark.parametrize("name", ["minimal", "turkiye_reasons", "saudi_cities"])
+def test_the_reference_specs_are_valid_and_the_projects_copies_match(shared, name):
+    reference, copy = (tourcast.plan(folder / "specs" / f"{name}.yaml").spec for folder in (shared, ROOT))
+    assert reference.model_dump(exclude={"data"}) == copy.model_dump(exclude={"data"})
