@@ -65,7 +65,9 @@ class _Reference:
             if field == "kind" and len(_choices(inner)) == 1:
                 continue
             default = "required" if field in schema.get("required", ()) else _default(inner)
-            cells = (f"`{field}`", self._type(inner), default, inner.get("description", ""))
+            # pydantic leaves out a field's description where it is the same as its type's.
+            described = self.root["$defs"].get(_referred(inner), {}) | inner
+            cells = (f"`{field}`", self._type(inner), default, described.get("description", ""))
             yield "| " + " | ".join(" ".join(cell.replace("|", "\\|").split()) for cell in cells) + " |"
 
     def _type(self, schema: Schema) -> str:
@@ -85,7 +87,8 @@ class _Reference:
         kind = schema.get("type", "anything")
         kind = kind[0] if isinstance(kind, list) else kind
         bounds = [f"{sign} {schema[bound]:g}" for bound, sign in _BOUNDS.items() if bound in schema]
-        return " ".join([_FORMATS.get(schema.get("format", "")) or _TYPES.get(kind, kind), ", ".join(bounds)]).strip()
+        noun = _FORMATS.get(schema.get("format", "")) or _TYPES.get(kind, kind)
+        return f"{noun} {', '.join(bounds)}".strip()
 
 
 def _referred(schema: Schema) -> str:
