@@ -98,6 +98,10 @@ def test_a_spec_saved_on_windows_is_the_same(write, encoding):
     assert tourcast.load(write((HEAD + "title: Türkiye\n").replace("\n", "\r\n"), encoding)).title == "Türkiye"
 
 
+def test_a_spec_copied_from_a_web_page_is_the_same(write):
+    assert tourcast.load(write(HEAD + 'version: "1"\nforecast:\n\xa0\xa0horizon:\xa03')).forecast.horizon == 3
+
+
 def test_another_encoding_is_named_not_guessed(write):
     (problem,) = problems(write(HEAD + "title: Türkiye\n", "cp1254"))
     assert (problem.place.line, problem.place.column) == (3, 9) and "UTF-8" in problem.fix

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PrivateAttr, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from tourcast.core.panel import Panel
 from tourcast.core.settings import Many, Settings, Text, When
@@ -56,7 +56,9 @@ class ForecastSettings(Settings):
 class Spec(Settings):
     """A tourcast spec."""
 
-    version: Literal[1] = Field(1, description="The version of the spec's format.")
+    version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)] = Field(
+        1, description="The version of the spec's format."
+    )
     title: Text = Field("", description="The report's title.")
     seed: int = Field(0, description="Every random choice derives from it.")
     data: DataSettings = Field(DataSettings(), description="Where the data is, and how to read the file.")

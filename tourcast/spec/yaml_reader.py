@@ -67,6 +67,7 @@ def read_yaml(file: Path) -> tuple[Any, Origin, list[Problem]]:
     except UnicodeDecodeError as error:
         place = Place(str(file), raw.count(b"\n", 0, error.start) + 1, error.start - raw.rfind(b"\n", 0, error.start))
         raise InputError(Problem("the encoding is not UTF-8", f"Save the spec as UTF-8. {hint}", place=place)) from None
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # what a spec copied from a web page is indented with
     reader = _Reader(file, text)
     try:
         root = yaml.compose(text, _Composer)
@@ -144,6 +145,8 @@ class _Reader:
             fix = error.note
         elif "\t" in place.text:
             fix = "Use spaces, not tabs."
+        elif place.text.startswith("```"):
+            fix = "Remove the lines of backticks: they belong to the page that the spec was copied from."
         elif "escape" in str(error.problem):
             fix = "Put a Windows path in single quotes, or write it with /."
         else:
