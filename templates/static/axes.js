@@ -1,7 +1,7 @@
 // A chart's axes and shading, as a Plotly layout.
 
 const MUTED = "#56626f";
-const AXIS = { fixedrange: true, automargin: true, showgrid: false, zeroline: false, gridcolor: "#e6e9ed", zerolinecolor: "#9aa5b1" };
+const AXIS = { fixedrange: true, automargin: true, ticks: "", showgrid: false, zeroline: false, gridcolor: "#e6e9ed", zerolinecolor: "#9aa5b1" };
 
 function extent(values) {
   const known = values.filter(Number.isFinite);
@@ -16,7 +16,7 @@ function valueAxis(values, { format, zero, log }, wanted, margin = 0.04) {
     for (let power = Math.floor(low); power <= high; power++) ticks.push(...steps.map((step) => step * 10 ** power));
   } else {
     const span = high - low || Math.abs(high) || 1, power = 10 ** Math.floor(Math.log10(span / wanted));
-    const step = power * [1, 2, 2.5, 5, 10].find((size) => size * power >= span / wanted);
+    const step = power * [1, 2, power > 1 ? 2.5 : 2, 5, 10].find((size) => size * power >= span / wanted);
     [low, high] = [zero && low === 0 ? 0 : low - margin * span, high + margin * span];
     for (let index = Math.ceil(low / step); index * step <= high; index++) ticks.push(Number((index * step).toPrecision(12)));
   }
@@ -72,7 +72,7 @@ function layoutOf(chart, layers, width) {
   const across = layers.flatMap((layer) => layer.x), options = { zero: true, ...chart }, letters = Math.round(width / 22);
   const downward = (labels) => ({ ...labelAxis(labels, letters), range: [labels.length - 0.5, -0.5] });
   const layout = {
-    width, height: chart.height ?? (chart.small ? 150 : 300), margin: { l: 8, r: 14, t: chart.small ? 6 : 20, b: 24 },
+    width, height: chart.height ?? (chart.small ? 150 : chart.diagonal ? 340 : 300), margin: { l: 8, r: 14, t: chart.small ? 6 : 20, b: 24 },
     font: { family: getComputedStyle(document.body).fontFamily, size: chart.small ? 11 : 12, color: MUTED },
     paper_bgcolor: "#fff0", plot_bgcolor: "#fff0", showlegend: false, dragmode: false,
     hovermode: chart.mark === "line" ? "x unified" : "closest", hoverlabel: { bgcolor: "#fff", bordercolor: "#c9d0d8", font: { color: NAMED_COLOURS.ink } },
@@ -89,7 +89,8 @@ function layoutOf(chart, layers, width) {
     return { ...layout, ...markings(chart, layout.xaxis.range, width) };
   }
   const inScatter = chart.mark === "points", ticks = Math.max(width / 110, 3);
-  layout.xaxis = chart.x_type === "category" ? labelAxis(chart.x ?? layers[0].x, 16)
+  const labels = chart.x ?? layers[0].x;
+  layout.xaxis = chart.x_type === "category" ? { ...labelAxis(labels, 16), range: [-0.5, labels.length - 0.5] }
     : chart.diagonal ? valueAxis([...values, ...across], options, ticks)
     : { ...valueAxis(across, { format: inScatter ? chart.format : "short", log: inScatter && chart.log }, ticks), showgrid: inScatter };
   if (chart.x_title && (chart.x_type === "number" || chart.mark === "heatmap")) layout.xaxis.title = { text: asText(chart.x_title), standoff: 8 };

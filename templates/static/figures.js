@@ -43,6 +43,7 @@ function draw(figure) {
   const bandsFirst = [...layers].sort((one, other) => (other.mark === "band") - (one.mark === "band"));
   const traces = bandsFirst.flatMap((layer) => MARKS[layer.mark](chart, layer, width));
   const layout = layoutOf(chart, layers, width);
+  if (document.documentElement.classList.contains("printing") && chart.x_type === "period" && !chart.small) layout.height *= 0.8;
   plot.style.height = `${layout.height}px`;
   Plotly.react(plot, traces, layout, { displayModeBar: false });
 }
@@ -70,7 +71,7 @@ const nearView = new IntersectionObserver((entries) => entries.forEach((entry) =
 for (const figure of FIGURES) {
   nearView.observe(figure);
   figure.querySelector(".download").addEventListener("click", () => {
-    download(chartOf(figure), figure.querySelector("figcaption b").textContent, Boolean(figure.querySelector("footer .warning")));
+    download(chartOf(figure, { history: "all" }), figure.querySelector("figcaption b").textContent, Boolean(figure.querySelector("footer .warning")));
   });
 }
 drawTheRest(700);

@@ -1,6 +1,6 @@
 // A chart's layers as Plotly traces. macros/charts.html describes charts and layers.
 
-// Okabe and Ito's colours, which the colour-blind can tell apart. Lines past the sixth are dashed as well.
+// Okabe and Ito's colours, which the colour-blind can tell apart. Past the sixth, lines are dashed and points hollow.
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const NAMED_COLOURS = { ink: "#1d2733", grey: "#7b8794" };
 const LOW_TO_HIGH = [[0, PALETTE[0]], [0.5, "#b9a7b5"], [1, PALETTE[1]]];
@@ -82,7 +82,7 @@ const MARKS = {
     const across = (value) => (chart.x_type === "number" ? written(value, chart.format) : value);
     return [{
       x: positions(chart, layer), y: layer.y, mode: "markers", cliponaxis: false,
-      marker: { size: layer.y.length > 100 ? 5 : 7, opacity: 0.65, ...colours },
+      marker: { size: layer.y.length > 100 ? 5 : 7, opacity: 0.65, symbol: layer.dash === "solid" ? "circle" : "diamond-open", ...colours },
       ...hover(layer.y.map((value, index) => layer.labels?.[index] ?? `${across(layer.x[index])}, ${up(value)}`)),
     }];
   },

@@ -10,7 +10,7 @@ function fixed(value, decimals) {
 const FORMATS = {
   number(value) {
     const size = Math.abs(value);
-    if (size >= 99.95 || Number.isInteger(value)) return fixed(value, 0);
+    if (size >= 99.95 || Number.isInteger(value) || size < 1e-9) return fixed(value, 0);
     return fixed(value, Math.min(2 - Math.floor(Math.log10(size.toPrecision(3))), 9));
   },
   short(value) {
@@ -20,7 +20,7 @@ const FORMATS = {
   },
   score(value) {
     const size = Math.abs(value);
-    return size >= 1e6 ? FORMATS.short(value) : size >= 0.01 && size < 10 ? fixed(value, 3) : FORMATS.number(value);
+    return size >= 1e6 ? FORMATS.short(value) : size >= 0.1 && size < 10 ? fixed(value, 3) : FORMATS.number(value);
   },
   percent(fraction) {
     const size = Math.abs(100 * fraction);

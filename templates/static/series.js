@@ -20,8 +20,12 @@ function seriesChart(chart) {
   const node = Number(chart.node), [show, position] = chart.show.split(":");
   const scale = (show !== "shock" && SERIES.scales[chart.scale]) || SERIES.scales.period, perYear = scale.per_year;
 
+  // Decades of history would squeeze the forecast into a corner.
+  const future = scale.models[0].point, recent = future.first - Math.max(3 * future.length, perYear === 1 ? 20 : 6 * perYear);
+  const from = chart.history === "all" || show === "fitted" ? 0 : show === "shock" ? Math.min(recent, scale.without[position].first - 3 * perYear) : recent;
+
   function line(name, track, style) {
-    const y = valuesOf(track, node), first = Math.max(y.findIndex(Number.isFinite), 0), stop = y.findLastIndex(Number.isFinite) + 1;
+    const y = valuesOf(track, node), first = Math.max(y.findIndex(Number.isFinite), from - track.first, 0), stop = y.findLastIndex(Number.isFinite) + 1;
     const x = y.map((_, index) => periodName(track.first + index, perYear));
     return { name, x: x.slice(first, stop), y: y.slice(first, stop), ...style };
   }

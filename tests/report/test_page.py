@@ -53,9 +53,11 @@ def test_the_summary_gives_the_total_its_range_the_target_and_the_trust(turkiye,
     assert f"between {short(last['lo_80'])} and {short(last['hi_80'])}" in summary
     assert f"60 M visitors in 2028 is {Numbers().chance(turkiye.targets['chance'][0])}" in summary
     errors = turkiye.predictions.query("not in_shock").eval("error = abs(actual - forecast)")
+    typical = errors.query("model == 'auto'").eval("error / actual").median()
+    assert f"were within {Numbers().percent(typical)} of the outcome" in summary
     errors = errors.pivot_table("error", "reason", "model")
     assert f"on {(errors['auto'] < errors['naive'] * (1 - 1e-9)).sum()} of 9 series" in summary
-    assert "From 2024 on it is untested" in summary and "2021, which was inside a shock" in summary
+    assert "From 2024 on it is untested" in summary and "2021, which a shock had struck" in summary
 
 
 def test_shocks_and_what_ifs_are_told_in_words(turkiye, text_of):

@@ -14,7 +14,7 @@ from tourcast.results.results import Results
 
 View = dict[str, Any]
 
-_SERIES_DETAILED = 12
+_SERIES_DETAILED = 15
 _QUALITY_ROWS = 100
 _SERIES_NAMED = 40
 

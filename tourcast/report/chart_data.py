@@ -15,7 +15,7 @@ from tourcast.report.plain import as_json
 
 MOST_SERIES = 2_000
 """On the page. The largest are kept, and the rest are left to the CSV files."""
-_MOST_BYTES = 6_300_000  # a third more as base64; with Plotly and the tables, under 15 MB
+_MOST_BYTES = 6_000_000  # a third more as base64; with Plotly and the tables, under 15 MB
 
 
 def chart_data(outlook: Outlook, overlays: list[Overlaid]) -> tuple[Array, bytes]:

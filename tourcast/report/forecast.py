@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import padded, ratio
+from tourcast.core.arrays import median, padded, ratio
 from tourcast.core.panel import Array
 from tourcast.core.periods import period_names
 from tourcast.forecasting.shocks import inside_any
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid
+from tourcast.scenarios.base import ScenarioResult
 
 View = dict[str, Any]
 
@@ -23,7 +24,8 @@ def lead_view(outlook: Outlook) -> View:
     base_period, base_ordinal, base = (column[lead] for column in outlook.base)
     labels, _, past = outlook.past
     peak = int(np.nan_to_num(past[lead]).argmax()) if base_period else None
-    base_span = np.arange(-(outlook.per_year if outlook.by_year else 1), 0) + 1 + np.nan_to_num(base_ordinal)
+    before_base_ends = base_ordinal - results.panel.ordinals[shocked_periods(outlook)]
+    base_length = outlook.per_year if outlook.by_year else 1
     return {
         "name": outlook.names[lead],
         "is_total": outlook.has_total,
@@ -33,7 +35,7 @@ def lead_view(outlook: Outlook) -> View:
         "upper": bands.upper[:, lead, -1],
         "base_period": base_period,
         "base": base,
-        "base_in_shock": bool(np.isin(base_span, results.panel.ordinals[shocked_periods(outlook)])[-1]),
+        "base_in_shock": ((before_base_ends >= 0) & (before_base_ends < base_length)).any(),
         "change": ratio(bands.point[lead, -1], base) - 1,
         "growth": outlook.growth(bands)[lead],
         "peak": None if peak is None else {"period": labels[peak], "value": past[lead, peak]},
@@ -134,14 +136,24 @@ def trust_view(outlook: Outlook) -> View:
         for name, (_, result) in results.scenarios.items()
         if result.details.get("reach") and results.headline in result.details["by_series"]["mae"]
     ]
+    scenario = trust.scenario if trust else next(iter(tests), None)
     untested = results.tested_horizon < results.horizon
     return {
-        "scenario": trust.scenario if trust else next(iter(tests), None),
+        "scenario": scenario,
+        "median_miss": None if scenario is None else _median_miss(results.scenarios[scenario][1], results.headline),
         "benchmark": trust and trust.benchmark,
         "beaten": (skill < 0).sum(),
         "scored": (~np.isnan(skill)).sum(),
         "untested_from": results.panel.period(results.panel.stop + results.tested_horizon) if untested else None,
     }
+
+
+def _median_miss(result: ScenarioResult, model: str) -> Array:
+    """As a share of the actual. The mean, MAPE, is ruled by the few periods in which a series was near zero."""
+    rows = result.predictions
+    scored = ((rows["model"] == model) & ~rows["in_shock"]).to_numpy()
+    actual, forecast = rows["actual"].to_numpy()[scored], rows["forecast"].to_numpy()[scored]
+    return median(ratio(np.abs(forecast - actual), actual))
 
 
 def _against_benchmark(outlook: Outlook) -> Array:

@@ -30,6 +30,7 @@ def history_view(outlook: Outlook) -> View:
     sizes = mean(values)
     return {
         "by_year": by_year,
+        "is_long": results.panel.n_periods > (20 if outlook.per_year == 1 else 6 * outlook.per_year),
         "x": period_names(years, 1) if by_year else results.panel.periods,
         "lines": [{"name": outlook.names[node], "y": line} for node, line in zip(largest, values, strict=True)],
         "far_apart": bool(sizes.min() > 0 and sizes.max() > 20 * sizes.min()),

@@ -41,7 +41,7 @@ class Numbers:
     def number(self, value: float) -> str:
         """Every whole digit, and at least three that count: 12,412,907 or 0.0314."""
         size = abs(value)
-        if size >= 99.95 or value == int(value):
+        if size >= 99.95 or value == int(value) or size < 1e-9:
             return self.fixed(value, 0)
         return self.fixed(value, min(2 - math.floor(math.log10(float(f"{size:.3g}"))), 9))
 
@@ -58,7 +58,7 @@ class Numbers:
     def score(self, value: float) -> str:
         if abs(value) >= 1e6:
             return self.short(value)
-        return self.fixed(value, 3) if 0.01 <= abs(value) < 10 else self.number(value)
+        return self.fixed(value, 3) if 0.1 <= abs(value) < 10 else self.number(value)
 
     def scientific(self, value: float, digits: int = 5) -> str:
         mantissa, _, exponent = f"{value:.{digits}g}".partition("e")

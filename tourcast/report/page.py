@@ -1,7 +1,7 @@
 """report.html: the results as plain data, through the templates."""
 
 import base64
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,9 @@ def write_report(results: Results, file: Path) -> None:
 
 
 def title_of(results: Results) -> str:
-    return results.spec.title or f"Forecast of {unit_of(results) or results.spec.origin.name}".replace("_", " ")
+    spec = results.spec
+    subject = PureWindowsPath(spec.data.path).stem if spec.data.path else unit_of(results)
+    return spec.title or f"Forecast: {subject}".replace("_", " ").removesuffix(": ")
 
 
 def unit_of(results: Results) -> str:
@@ -75,10 +77,11 @@ def _about(results: Results) -> dict[str, Any]:
 def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[str, Any]:
     results = outlook.results
     scenarios = scenario_views(results, outlook)
-    whole_years = np.count_nonzero(~np.isnan(outlook.annual[outlook.lead]))
+    enough_years = min(len(results.years), int((~np.isnan(outlook.annual[outlook.lead])).sum())) >= 3
+    only_by_year = any(item.periods is None for item in overlays)
     return {
         "by_year": outlook.by_year,
-        "scale": "year" if outlook.by_year and len(results.years) >= 3 and whole_years >= 3 else "period",
+        "scale": "year" if outlook.by_year and (enough_years or only_by_year) else "period",
         "n_nodes": len(results.nodes),
         "has_totals": outlook.n_totals > 0,
         "lead": forecast.lead_view(outlook),
