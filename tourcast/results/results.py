@@ -173,18 +173,18 @@ class Results:
     @cached_property
     def tested_horizon(self) -> int:
         """The furthest that any scenario forecast with the headline. Periods beyond it are untested."""
-        return max((result.details["reach"] for result in self._tests_of_headline().values()), default=0)
+        return max((result.details["reach"] for result in self.tests_of_headline().values()), default=0)
 
     @cached_property
     def trust(self) -> Trust | None:
         benchmarks = ["seasonal_naive"] + ["naive"] * (self.panel.per_year == 1)
-        for name, result in self._tests_of_headline().items():
+        for name, result in self.tests_of_headline().items():
             errors = result.details["by_series"]["mae"]
             if benchmark := next((model for model in benchmarks if model in errors and model != self.headline), None):
                 return Trust(name, benchmark, errors[self.headline], errors[benchmark])
         return None
 
-    def _tests_of_headline(self) -> dict[str, ScenarioResult]:
+    def tests_of_headline(self) -> dict[str, ScenarioResult]:
         return {
             name: result
             for name, (_, result) in self.scenarios.items()
