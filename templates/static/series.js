@@ -21,7 +21,8 @@ function seriesChart(chart) {
   const scale = (show !== "shock" && SERIES.scales[chart.scale]) || SERIES.scales.period, perYear = scale.per_year;
 
   // Decades of history would squeeze the forecast into a corner.
-  const future = scale.models[0].point, recent = future.first - Math.max(3 * future.length, perYear === 1 ? 20 : 6 * perYear);
+  const future = scale.models[0].point, afterActuals = scale.actual.first + valuesOf(scale.actual, node).findLastIndex(Number.isFinite) + 1;
+  const recent = afterActuals - Math.max(3 * future.length, perYear === 1 ? 20 : 6 * perYear);
   const from = chart.history === "all" || show === "fitted" ? 0 : show === "shock" ? Math.min(recent, scale.without[position].first - 3 * perYear) : recent;
 
   function line(name, track, style) {

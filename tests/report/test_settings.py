@@ -99,11 +99,11 @@ def test_figures_of_a_total_need_a_total(spec):
 
 def test_a_template_overrides_ours_and_can_build_on_it(spec, text_of):
     files = {
-        "mine/sections/summary.html": 'Toplam: {{ lead.forecast|number }} {% include "tourcast/sections/summary.html" %}',
+        "mine/sections/summary.html": 'Sum: {{ lead.forecast|number }} {% include "tourcast/sections/summary.html" %}',
         "mine/static/custom.css": "h1 { color: teal; }",
     }
     folder = applied(spec({"templates": "mine"}, files))
-    assert "Toplam: 16,000 The total is forecast" in text_of(folder, "summary")
+    assert "Sum: 16,000 The total is forecast" in text_of(folder, "summary")
     assert "color: teal" in (folder / "report.html").read_text(encoding="utf-8")
 
 

@@ -131,12 +131,7 @@ def series_table(outlook: Outlook, shown: Array) -> View:
 
 def trust_view(outlook: Outlook) -> View:
     results, trust, skill = outlook.results, outlook.results.trust, _against_benchmark(outlook)
-    tests = [
-        name
-        for name, (_, result) in results.scenarios.items()
-        if result.details.get("reach") and results.headline in result.details["by_series"]["mae"]
-    ]
-    scenario = trust.scenario if trust else next(iter(tests), None)
+    scenario = trust.scenario if trust else next(iter(results.tests_of_headline()), None)
     untested = results.tested_horizon < results.horizon
     return {
         "scenario": scenario,

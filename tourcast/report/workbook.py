@@ -100,7 +100,7 @@ def _look(heading: str, values: Array, name: str) -> tuple[str, int]:
 
 
 def _describe(book: Any, sheet: Any, results: Results, contents: list[tuple[str, str]]) -> None:
-    run, spec = results.run, results.spec
+    run, spec, level = results.run, results.spec, f"{results.levels[0]:g}"
     lines = [
         ("Title", title_of(results)),
         *[("Warning", _SYNTHETIC)] * spec.data.synthetic,
@@ -111,7 +111,7 @@ def _describe(book: Any, sheet: Any, results: Results, contents: list[tuple[str,
         ),
         ("Unit", unit_of(results)),
         ("Headline model", results.headline),
-        ("Columns", "A series' forecast is its median. lo_80 and hi_80 bound the range with an 80% chance."),
+        ("Columns", f"A series' forecast is its median. lo_{level} and hi_{level} bound its {level}% range."),
         *(("Adjustment", item.reason) for item in spec.forecast.adjust),
         ("Made", f"{run['created'][:10]} by tourcast {run['versions']['tourcast']}"),
         *((f"Sheet {name}", text) for name, text in contents),

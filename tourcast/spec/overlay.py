@@ -1,5 +1,6 @@
 """`report.compare_with`: other figures, drawn over the forecast."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from tourcast.data.settings import DataSettings, SeriesSettings
 
 def beside(folder: Path, path: str) -> Path:
     """A path of the spec in `folder`, even one written on Windows."""
-    return folder / Path(path.replace("\\", "/")).expanduser()
+    return folder / os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (Path's raises on an unknown user)
 
 
 class Overlay(Settings):
