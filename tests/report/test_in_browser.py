@@ -186,8 +186,12 @@ def test_a_thousand_series_fit_in_15_megabytes_and_can_all_be_picked(reported, o
     page = opened(results.folder / "report.html")
     assert page.locator("#series-picker option").count() == 1000
     page.fill("#series-search", "s999")
+    drawn = "document.querySelector('#explorer .plot').data.find((line) => line.hovertext?.[0].match(/^Actual/)).y"
+    assert len(page.evaluate(drawn)) == 180
     data = pd.read_csv(downloaded(page, "#explorer figure"))
     np.testing.assert_allclose(data["Actual"].dropna(), results.panel.values[999], rtol=1e-6)
+    page.select_option("#explorer [data-sets=history]", "all")
+    assert len(page.evaluate(drawn)) == 300
 
 
 def test_charts_hold_for_ragged_rates_and_one_period_ahead(reported, opened):

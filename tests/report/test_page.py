@@ -74,6 +74,12 @@ def test_without_totals_nothing_is_summed_and_the_largest_leads(reported, text_o
     assert not re.search("330|Shares", text_of(results.folder))
 
 
+def test_a_total_with_a_missing_part_is_not_a_base_for_growth(reported, text_of):
+    results = reported([[10] * 6, [30] * 5 + [np.nan]], 1, forecast=NAIVE, series={"totals": True})
+    summary = text_of(results.folder, "summary")
+    assert "level with the 40 of 2004" in summary and "no total for a year that any series lacks" in summary
+
+
 def test_one_series_without_keys(tmp_path, text_of):
     frame = pd.DataFrame({"year": [2019, 2020, 2021], "hotel_nights": [100, 110, 120]})
     spec = {"series": {"period": "year", "value": "hotel_nights"}, "forecast": {"models": "drift", "horizon": 2}}

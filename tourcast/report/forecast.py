@@ -29,6 +29,7 @@ def lead_view(outlook: Outlook) -> View:
     return {
         "name": outlook.names[lead],
         "is_total": outlook.has_total,
+        "has_gaps": np.isnan(results.actuals[lead]).any(),
         "period": outlook.future[-1],
         "forecast": bands.point[lead, -1],
         "lower": bands.lower[:, lead, -1],
