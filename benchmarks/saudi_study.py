@@ -5,31 +5,24 @@ python benchmarks/saudi_study.py --jobs 1
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 import yaml
-from study_data import REAL_DATA, ROOT, SAUDI_DATA, SAUDI_SPEC
+from harness import ROOT, SHARED, TOURCAST, run, seconds
+from study_data import SAUDI_DATA, SAUDI_SPEC
 
 import tourcast
 
 THAI_SPEC = ROOT / "specs" / "thailand_provinces.yaml"
-THAI_DATA = REAL_DATA / "raw" / "thailand_domestic_tourism_2019_2023.csv"
+THAI_DATA = SHARED / "data" / "raw" / "thailand_domestic_tourism_2019_2023.csv"
 SEEDS = range(1, 11)
 
 
 def apply(spec: Path, data: Path, out: Path, options: list[str]) -> float:
     """Wall seconds, start-up and report included."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "tourcast", "apply", spec, "--data", data, "--out", out, *options]
-    run = subprocess.run(command, capture_output=True, text=True)
-    if run.returncode:
-        raise SystemExit(run.stderr)
-    return time.perf_counter() - started
+    return seconds(lambda: run(TOURCAST, "apply", spec, "--data", data, "--out", out, *options))
 
 
 def show_scores(out: Path, *names: str) -> None:

@@ -38,10 +38,8 @@ def main() -> None:
         ours, our_seconds = cpu_timed(lambda: search.errors(training, held, SEED))
         theirs, their_seconds = cpu_timed(lambda: loop(search, training, held))
     gap = max(abs(error - theirs[candidate]) for candidate, error in zip(search.candidates(), ours, strict=True))
-    print(f"search        {len(ours)} distinct candidates  {our_seconds:6.1f} CPU s  best RMSE {min(ours):.5f}")
-    print(
-        f"scikit-learn  {len(theirs)} ensembles            {their_seconds:6.1f} CPU s  best RMSE {min(theirs.values()):.5f}"
-    )
+    print(f"search: {len(ours)} distinct candidates, {our_seconds:.1f} CPU s, best RMSE {min(ours):.5f}")
+    print(f"loop: {len(theirs)} ensembles, {their_seconds:.1f} CPU s, best RMSE {min(theirs.values()):.5f}")
     print(f"{their_seconds / our_seconds:.1f} times faster. The same candidate's RMSE differs by at most {gap:.1g}.")
 
 

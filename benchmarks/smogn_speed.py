@@ -12,53 +12,56 @@ import json
 import subprocess
 
 import numpy as np
+from harness import PEERS
 from scipy.stats import ks_2samp
 from study_data import cpu_timed, model_and_training_rows
 
 from tourcast.core.panel import Array
-from tourcast.models.learning.smogn import Smogn
+from tourcast.models.learning.smogn import Smogn, relevance
 
 # The package undersamples common rows, so ours does here too.
 OURS = Smogn(k=(5,), threshold=0.5, noise=0.02, undersample=True)
-PEER = """
-import json, sys, time
-import pandas as pd, smogn
-x, y, categorical = json.load(sys.stdin)
-table = pd.DataFrame(x).add_prefix("x")
-table = table.astype({name: str for name, is_category in zip(table, categorical) if is_category}).assign(y=y)
-started = time.process_time()
-made = smogn.smoter(table, "y", k=5, pert=0.02, samp_method="balance", rel_thres=0.5)
-print(json.dumps([made["y"].tolist(), time.process_time() - started]))
-"""
+# Year, month, region, spending. The package fails on the Saudi rows if the year is a category too.
+CATEGORICAL = np.array([False, True, True, False])
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
-def generated(count: int) -> tuple[Array, Array, Array]:
+def generated(count: int) -> tuple[Array, Array]:
     """Year, month, region and spending, for a skewed target."""
     random = np.random.default_rng(0)
     y = random.lognormal(size=count)
     x = np.column_stack([random.integers((5, 12, 77), size=(count, 3)), y * random.lognormal(0, 0.2, count)])
-    return x, y, np.array([True, True, True, False])
+    return x, y
 
 
 def summary(y: Array) -> str:
     return f"{len(y):6,} rows, quantiles {' '.join(f'{value:.3f}' for value in np.quantile(y, SHARES))}"
 
 
-def compare(name: str, x: Array, y: Array, categorical: Array, peer_python: str | None) -> None:
-    (_, ours), our_seconds = cpu_timed(lambda: OURS.resample(x, y, categorical, seed=0), repeats=3)
+def compare(name: str, x: Array, y: Array, peer_python: str | None) -> None:
+    (_, ours), our_seconds = cpu_timed(lambda: OURS.resample(x, y, CATEGORICAL, seed=0), repeats=3)
     print(f"\n{name}\n  before {summary(y)}\n  ours   {summary(ours)}  {our_seconds:.4f} CPU s")
     if peer_python:
-        given = json.dumps([x.tolist(), y.tolist(), categorical.tolist()])
-        run = subprocess.run([peer_python, "-c", PEER], input=given, capture_output=True, text=True)
-        if run.returncode:
-            raise SystemExit(f"The smogn package failed: {run.stderr.strip().splitlines()[-1]}")
-        theirs, their_seconds = json.loads(run.stdout.splitlines()[-1])
-        print(
-            f"  smogn  {summary(theirs)}  {their_seconds:.4f} CPU s: ours is {their_seconds / our_seconds:,.0f} times faster"
-        )
-        to_ours, to_before = (ks_2samp(theirs, other).statistic for other in (ours, y))
-        print(f"  Kolmogorov–Smirnov distance from the package's target: ours {to_ours:.3f}, before {to_before:.3f}")
+        given = json.dumps([x.tolist(), y.tolist(), CATEGORICAL.tolist()])
+        command = [peer_python, PEERS / "smogn_resample.py"]
+        done = subprocess.run(command, input=given, capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(f"The smogn package failed: {done.stderr.strip().splitlines()[-1]}")
+        theirs, their_seconds = json.loads(done.stdout.splitlines()[-1])
+        print(f"  smogn  {summary(theirs)}  {their_seconds:.4f} CPU s")
+        print(f"  Ours is {their_seconds / our_seconds:,.0f} times faster.")
+        show_likeness(y, ours, np.array(theirs))
+
+
+def show_likeness(before: Array, ours: Array, theirs: Array) -> None:
+    """The two keep different numbers of common rows, so the rare values are compared on their own too."""
+    rare = before[(relevance(before) >= OURS.threshold) & (before > np.median(before))].min()
+    counts = [f"{(y >= rare).sum():,} rare and {(y < rare).sum():,} common" for y in (ours, theirs)]
+    print(f"  Ours has {counts[0]} values, the package {counts[1]}.")
+    ours_all, before_all = (ks_2samp(theirs, y).statistic for y in (ours, before))
+    ours_rare = ks_2samp(theirs[theirs >= rare], ours[ours >= rare]).statistic
+    print(f"  Kolmogorov–Smirnov distance from the package's target: before {before_all:.3f}, ours {ours_all:.3f},")
+    print(f"  and ours among the rare values {ours_rare:.3f}.")
 
 
 def main() -> None:
@@ -66,7 +69,7 @@ def main() -> None:
     parser.add_argument("--peer-python", help="the Python of an environment that has the smogn package")
     peer_python = parser.parse_args().peer_python
     _, table = model_and_training_rows("voting2")
-    compare("Scenario D's training rows", table.x, table.y, table.categorical, peer_python)
+    compare("Scenario D's training rows", table.x, table.y, peer_python)
     compare("2,000 generated rows", *generated(2000), peer_python)
     compare("30,000 generated rows", *generated(30_000), None)
 

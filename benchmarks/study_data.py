@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
+
+from harness import ROOT, SHARED
 
 import tourcast
 from tourcast.models.learning.base import TableModel, as_learner
@@ -11,10 +12,8 @@ from tourcast.models.learning.table import Table
 
 T = TypeVar("T")
 
-ROOT = Path(__file__).resolve().parents[1]
-REAL_DATA = ROOT.parent / "shared" / "data"
 SAUDI_SPEC = ROOT / "specs" / "saudi_cities.yaml"
-SAUDI_DATA = REAL_DATA / "tidy" / "saudi_provinces_2021_2023.csv"
+SAUDI_DATA = SHARED / "data" / "tidy" / "saudi_provinces_2021_2023.csv"
 
 
 def model_and_training_rows(name: str) -> tuple[TableModel, Table]:

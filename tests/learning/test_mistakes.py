@@ -66,6 +66,12 @@ def test_a_mistake_is_named_with_its_place_and_its_fix(spending, sections, path,
     assert words in f"{problem.message} {problem.fix}"
 
 
+@pytest.mark.parametrize("kind", ["random_split", "classify", "explain"])
+def test_zeros_have_no_level_to_learn_from(kind):
+    with pytest.raises(tourcast.InputError, match="no row to train on"):
+        tourcast.plan(spec_of(forecast={"models": ["dt"]}, **scenario(kind=kind)), data=frame_of([0] * 30))
+
+
 def test_a_random_split_takes_a_model_whose_lags_are_withheld(spending):
     spec = spec_of(features={"lags": [1]}, **scenario(kind="random_split", models=["dt"], without=["lags"]))
     details = tourcast.apply(spec, data=spending).scenarios["s"][1].details

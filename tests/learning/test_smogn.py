@@ -66,3 +66,10 @@ def test_the_plan_says_why_there_is_nothing_to_add(scenario, spending):
     spec = spec_of(features={"scale": "max"}, scenarios={"D": scenario})
     assert "nothing_to_augment" in notice_kinds(tourcast.plan(spec, data=frame_of(np.arange(48) + 100)))
     assert "nothing_to_augment" not in notice_kinds(tourcast.plan(spec, data=spending))
+
+
+def test_a_forecast_can_be_augmented_too(spending):
+    spec = spec_of(features={"scale": "max", "augment": {"k": 3}}, forecast={"models": ["dt"]})
+    rows = tourcast.apply(spec, data=spending).models["dt"].prediction.details["augmented"]
+    assert rows["after"] > rows["before"] == 144
+    assert "nothing_to_augment" in notice_kinds(tourcast.plan(spec, data=frame_of(np.arange(48) + 100)))

@@ -10,7 +10,7 @@ from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Array, Panel
 from tourcast.models.base import Model
-from tourcast.models.learning.base import LONG_WAIT
+from tourcast.models.learning.base import long_wait
 from tourcast.models.learning.fitting import one_quiet_thread
 
 _LEAST_VALUES = 4
@@ -51,12 +51,8 @@ class SeriesRegression(Model):
         return self.features.drivers_used(panel)
 
     def cautions(self, panel: Panel) -> Iterator[Notice]:
-        if (seconds := self.seconds(panel)) > LONG_WAIT:
-            message = (
-                f"It fits {panel.n_series:,} series one at a time, which takes roughly {seconds / 60:,.0f} min for "
-                "each forecast, fold and range. `auto` fits them all at once."
-            )
-            yield Notice("slow_fit", message)
+        work = f"Each forecast of {panel.n_series:,} series, fitted one at a time,"
+        return long_wait(work, self.seconds(panel) * (1 + self.refits), "`auto` fits them all at once.")
 
     def fits(self, panel: Panel) -> int:
         return panel.n_series

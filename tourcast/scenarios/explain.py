@@ -9,11 +9,12 @@ from pydantic import Field
 
 from tourcast.core.arrays import ratio
 from tourcast.core.fingerprint import derive_seed
+from tourcast.core.notices import Notice
 from tourcast.core.panel import Array, Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Text
 from tourcast.core.steps import Output, Step, Work
-from tourcast.models.learning.base import TableModel, as_learner
+from tourcast.models.learning.base import TableModel, as_learner, long_wait
 from tourcast.models.learning.encoding import training_table
 from tourcast.models.learning.fitting import one_quiet_thread
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
@@ -53,6 +54,14 @@ class Explain(Scenario):
         if not table.names:
             yield Problem(f"{name!r} has no features to explain", "Add some to `features.use`.", path)
 
+    def cautions(self, context: Context) -> Iterator[Notice]:
+        work = f"Explaining {self.rows:,} rows against {self.background:,}"
+        return long_wait(work, self._seconds, "Lower `rows` or `background`.")
+
+    @property
+    def _seconds(self) -> float:
+        return _SECONDS_FOR_EACH_PAIR * self.rows * self.background
+
     def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
         label, panel = self.explained(context), outside_shocks(context)
         model = context.models[label]
@@ -61,7 +70,7 @@ class Explain(Scenario):
             _explain,
             {"panel": panel, "model": model, "sizes": (self.rows, self.background), "seed": context.setup.seed},
             fits=model.fits(panel),
-            seconds=model.seconds(panel) + _SECONDS_FOR_EACH_PAIR * self.rows * self.background,
+            seconds=model.seconds(panel) + self._seconds,
             local=model.is_users_code,
         )
         return Work([step], partial(_finish, label))

@@ -98,18 +98,19 @@ class Sampled(Scored):
             if any(a.lags and b.lags for a, b in zip(stated, model.table_features(), strict=True)):
                 message = f"{name!r} uses lags, which under a random split would show it the test rows' values"
                 yield Problem(message, f"Add `without: [{ALL_LAGS}]`, or use `time_series_cv`.", path)
-        if (count := self.split(context).train[0].size) < LEAST_ROWS:
+        split = self.split(context)
+        if (count := split.train[0].size) < LEAST_ROWS:
             message = f"the split leaves {count} rows to train on, and {LEAST_ROWS} are needed"
             yield Problem(message, "Lower `test_fraction`, or use `holdout`.", ("test_fraction",))
             return
         for name, model in self.learners(context).items():
-            if (features := model.table_features()) and features[0].missing == "drop":
-                yield from check_rows_left(name, self.split(context).tables(features)[0])
+            yield from check_rows_left(name, split.tables(model.table_features())[0])
 
 
 def check_rows_left(name: str, training: Table) -> Iterator[Problem]:
     if not len(training):
-        yield Problem(f"{name!r} has no complete row to train on", "Set `features.missing: mean`, or add data.")
+        fix = "Set `features.missing: mean` if rows have gaps, or `features.scale: max` if the values are all zero."
+        yield Problem(f"{name!r} has no row to train on", fix)
 
 
 def outside_shocks(context: Context) -> Panel:

@@ -14,11 +14,12 @@ from tourcast.core.problems import Problem
 from tourcast.models.base import Model
 from tourcast.models.features import Features
 from tourcast.models.learning.adapter import forecast_by_table
+from tourcast.models.learning.encoding import training_table
 from tourcast.models.learning.fitting import Fitted
+from tourcast.models.learning.smogn import NOTHING_RARE
 from tourcast.models.learning.table import Table
 
-LONG_WAIT = 30.0
-"""A fit that is expected to take more seconds than this is announced by `plan`."""
+_LONG_WAIT_MINUTES = 1
 
 
 class TableModel(Model):
@@ -68,18 +69,23 @@ class TableModel(Model):
                 )
 
     def cautions(self, panel: Panel) -> Iterator[Notice]:
-        if (seconds := self.seconds(panel)) > LONG_WAIT:
-            yield Notice(
-                "slow_fit",
-                f"Fitting it to {n_rows(panel):,} rows takes roughly {seconds / 60:,.0f} min, and each forecast, fold "
-                "and range fits it again. `hgb`, `linear` and `auto` bear large tables; `series.from` shortens one.",
-            )
+        work = f"Each forecast from {n_rows(panel):,} rows, with its ranges,"
+        advice = "`hgb`, `linear` and `auto` bear large tables, and `series.from` shortens one."
+        yield from long_wait(work, self.seconds(panel) * (1 + self.refits), advice)
+        features = self.table_features()
+        if (augment := features[0].augment) and not augment.shortfalls(training_table(features, panel).y):
+            yield NOTHING_RARE
 
     def fits(self, panel: Panel) -> int:
         return int(self.cost(n_rows(panel))[0])
 
     def seconds(self, panel: Panel) -> float:
         return float(self.cost(n_rows(panel))[1])
+
+
+def long_wait(work: str, seconds: float, advice: str) -> Iterator[Notice]:
+    if seconds > 60 * _LONG_WAIT_MINUTES:
+        yield Notice("slow_fit", f"{work} takes roughly {seconds / 60:,.0f} min on one core. {advice}")
 
 
 def as_learner(model: Model) -> TableModel:

@@ -7,7 +7,7 @@ and so that none can start threads or take hours.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tourcast.models.learning.shapley import linear_values, tree_values
+from tourcast.models.learning.shapley import forest_values, linear_values, tree_values
 from tourcast.models.learning.single import Explainer
 
 Value = bool | int | float | str | None
@@ -113,7 +113,7 @@ CATALOGUE = {
         _FOREST,
         (0.035, 1.6e-4),
         100,
-        tree_values,
+        forest_values,
     ),
     "et": Entry(
         "Extra trees: the mean of 100 trees with random splits.",
@@ -121,7 +121,7 @@ CATALOGUE = {
         _FOREST,
         (0.028, 1.2e-4),
         100,
-        tree_values,
+        forest_values,
     ),
     "bagging": Entry(
         "The mean of ten trees, each grown on a resample of the rows.",

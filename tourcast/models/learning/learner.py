@@ -113,10 +113,9 @@ class BuiltInLearner(SingleLearner):
             costs = np.array([self._with(params).cost(rows) for params in self._grid()])
             return self.folds * costs.sum(axis=0) + costs.max(axis=0)
         size = next((self.params[name] for name in SIZES if name in self.params), self.entry.size)
-        if self.features.augment:
-            rows *= 1 + len(self.features.augment.k) / 2
+        rows, resampling = self.features.augment.cost(rows) if self.features.augment else (rows, 0)
         fixed, each = self.entry.seconds
-        return np.array([1, (fixed + each * rows) * size / self.entry.size])
+        return np.array([1, resampling + (fixed + each * rows) * size / self.entry.size])
 
     @property
     def refits(self) -> int:

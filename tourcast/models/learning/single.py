@@ -18,6 +18,8 @@ from tourcast.models.learning.table import Table
 Task = Literal["regress", "classify"]
 Explainer = Callable[[Any, Array, Array], Array]
 
+_MOST_ROWS_SHARED = 20_000  # a forest on more takes hundreds of megabytes, too much to keep for other steps
+
 
 class SingleLearner(TableModel):
     def estimator(self, task: Task, *, seed: int) -> Any:
@@ -30,7 +32,7 @@ class SingleLearner(TableModel):
         return None
 
     def fit(self, training: Table, seed: int) -> Fitted:
-        if training.is_inner:
+        if training.is_inner or len(training) > _MOST_ROWS_SHARED:
             return self._fit(training, seed)
         return remember(("fit", self, training, seed), lambda: self._fit(training, seed))
 

@@ -61,6 +61,10 @@ class Smogn(Settings):
         joined = np.vstack([np.column_stack([x, y])[kept], *made])
         return joined[:, :-1], joined[:, -1]
 
+    def cost(self, rows: float) -> tuple[float, float]:
+        """Roughly how many rows there are afterwards, and the seconds: every pair of rare rows is compared."""
+        return rows * (1 + len(self.k) / 3), 4e-10 * rows**2
+
 
 def relevance(target: Array) -> Array:
     """Ribeiro's box-plot rule: 0 at the median, rising as a cubic to 1 at a whisker that has outliers beyond it."""
