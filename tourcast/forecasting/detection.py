@@ -12,17 +12,18 @@ from tourcast.forecasting.shocks import Shock
 _DEEP = {1: 0.35, 4: 0.25, 12: 0.25}
 """A series on its own has collapsed below this share of the years before."""
 _DOWN = {1: 0.7, 4: 0.6, 12: 0.6}
-"""This is enough when most series fall together, or in the pandemic's first year."""
+"""This is enough when most series fall together."""
+_DOWN_IN_PANDEMIC = 0.75
 _BACK = 0.75
-_UNUSUAL = 8  # times the series' median yearly change
-_PANDEMIC = 2020
+_UNUSUAL, _UNUSUAL_IN_PANDEMIC = 8, 2.5  # times the series' median yearly change
+_PANDEMIC = (2020, 2021)
 _FEWEST_TOGETHER = 5
 _YEARS_FOLLOWED = 4
 _MOST_COLLAPSES = 6
 
 
 def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
-    """The latest few collapses, leaving aside what starts in or just after the `declared` periods."""
+    """The latest few collapses, leaving aside what starts in or next to the `declared` periods."""
     year, values = panel.per_year, panel.values
     alive = ~np.isnan(values)
     # Against the lower of two years, so that the end of a boom is no collapse.
@@ -31,15 +32,17 @@ def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
     if year > 1:  # two periods running, since one may be a stray value or a moving feast
         share = np.maximum(share, shifted(carry_forward(share[:, ::-1])[:, ::-1], -1))
     if declared is not None:
-        share[trailing_mean(1.0 * declared, 2 * year) > 0] = np.nan
-    down = share < _DOWN[year]
+        just_before = shifted(1.0 * declared, -(year // 4)) > 0
+        share[trailing_mean(1.0 * (declared | just_before), 2 * year) > 0] = np.nan
+    pandemic = np.isin(panel.ordinals // year, _PANDEMIC)
+    down = share < np.where(pandemic, _DOWN_IN_PANDEMIC, _DOWN[year])
     if not down.any():
         return []
     usual = median(np.abs(np.log(ratio(values, shifted(values, year)).clip(0.01, 100))))[:, None]
     depth = ratio(-np.log(share.clip(0.1)), usual, otherwise=np.inf)
     count = np.maximum((alive & ~np.isnan(share)).sum(axis=0), 1)
     together = (down.sum(axis=0) >= np.maximum(count / 2, _FEWEST_TOGETHER)) & (count >= alive.sum(axis=0) / 2)
-    together |= (panel.ordinals // year == _PANDEMIC) & ((down & (depth > 2)).sum(axis=0) >= count / 3)
+    together |= pandemic & ((down & (depth > _UNUSUAL_IN_PANDEMIC)).sum(axis=0) >= count / 3)
     alone = (share < _DEEP[year]) & (depth > _UNUSUAL)
     if year == 1:  # one low year with nothing after it could as well be a lasting change, or a new survey
         alone &= ~np.isnan(shifted(values, -1))
@@ -59,6 +62,15 @@ def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
         if last is not None:
             found.append(_shock(panel, struck, first, last))
     return found[-_MOST_COLLAPSES:]
+
+
+def already_down(values: Array, first: int, year: int) -> Array:
+    """Series × period: where a series fell in the quarter before a shock's window, as China did in February 2020."""
+    down = np.zeros(values.shape, dtype=bool)
+    lead = slice(max(first - year // 4, 0), first)
+    fallen = ratio(values, shifted(values, year))[:, lead] < _DOWN[year]
+    down[:, lead] = np.minimum.accumulate(fallen[:, ::-1], axis=1)[:, ::-1]
+    return down
 
 
 def _extent(values: Array, onset: int, year: int) -> tuple[int, int | None]:

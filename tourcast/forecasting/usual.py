@@ -8,7 +8,7 @@ from tourcast.core.arrays import mean, ratio
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.breaks import break_factors
-from tourcast.forecasting.detection import detection_notice, find_collapses
+from tourcast.forecasting.detection import already_down, detection_notice, find_collapses
 from tourcast.forecasting.prediction import ShockEffect
 from tourcast.forecasting.recovery import YEARS_FITTED, fit_recovery
 from tourcast.forecasting.reference import expected_path
@@ -81,6 +81,7 @@ def _remove(
     now, end = past.n_periods, usual.factor.shape[1]
     first, stop = np.flatnonzero(window.any(axis=0))[[0, -1]] + [0, 1]
     rows = window.any(axis=1)
+    usual.values[rows[:, None] & already_down(usual.values, first, past.per_year)] = np.nan
     measurable = rows & ((~np.isnan(usual.values[:, :first])).sum(axis=1) >= past.per_year)
     _leave_out(usual, past, window & ~measurable[:, None])
     if not measurable.any():
