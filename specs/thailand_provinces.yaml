@@ -4,7 +4,7 @@ seed: 1
 
 data:
   # A generated stand-in. The real file is the public Thailand Domestic Tourism Statistics dataset, January 2019
-  # to February 2023, as CSV or Parquet. Pass it with --data, as it was downloaded.
+  # to February 2023. Pass its CSV with --data, as it is: a `variable` column names what each row's `value` is.
   path: data/thailand_provinces_synthetic.csv
   synthetic: true
   source: Thailand Domestic Tourism Statistics

@@ -30,6 +30,18 @@ def test_trees_follow_growth_relative_to_level_and_go_flat_on_the_maximum():
     assert [(notice.kind, "year" in notice.message) for notice in flat.notices] == [("outside_training_range", True)]
 
 
+def test_growth_fades_over_a_long_horizon_unless_a_driver_carries_it():
+    truth = seasonal(3, 24, per_year=4, noise=0.001, growth=0.1)
+    past = panel_of(truth[:, :48], 4, drivers={"spend": 50 * truth[:, :48]})
+    alone, driven = (
+        forecast_of("linear", past, Future(48, {"spend": 50 * truth[:, 48:]}), use=use, lags=[4]).points
+        for use in ([], ["spend"])
+    )
+    assert alone[:, :8] == pytest.approx(truth[:, 48:56], rel=0.01)
+    assert alone[:, -1] / alone[:, -5] == pytest.approx(1, abs=0.01)
+    assert driven == pytest.approx(truth[:, 48:], rel=0.01)
+
+
 def test_lags_are_fed_by_the_forecasts_themselves():
     values = [5.0, 9.0]
     while len(values) < 40:

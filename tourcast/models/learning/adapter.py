@@ -43,7 +43,7 @@ def forecast_by_table(
     if not past.is_rate:
         message = f"The forecast runs away, and is held at {_MOST_TIMES_PEAK:g} times the largest value in the data."
         notices += notice_for(past, any_in_row((points >= ceiling) & (points > 0)), "diverged", message)
-    return Forecast(points, fitted, model.details, notices)
+    return Forecast(points * encoder.damping(), fitted, model.details, notices)
 
 
 def _range_with_margin(training: Table) -> tuple[Array, Array]:

@@ -13,6 +13,8 @@ from tourcast.models.learning.table import Table
 MOST_TIMES_LEVEL = 10.0
 """A value further above its level, as at a reopening, would swamp a fit that all series share."""
 _MOSTLY = 0.9
+_YEARS_UNDAMPED = 2
+_GROWTH_KEPT = 0.7  # from one year to the next, after those
 
 Cells = tuple[Array, Array]
 """Rows and columns of the panel."""
@@ -34,6 +36,7 @@ class Encoder:
         self._trained[cells] = True
         self._values = padded(panel.values, after=future.horizon)
         self._unit = np.array(self._divisor(self._values, relative=True))
+        self._drivers_grow = False
         self._grids = {name: self._grid(name, future) for name in self.names if name not in self.lags}
         self._fill = np.full(len(self.names), np.nan)
         unfilled = self.rows(cells)
@@ -75,6 +78,16 @@ class Encoder:
         if self.scale == "level" and following < self._values.shape[1]:
             self._unit[:, following] = mean(self._values[:, max(following - self._width, 0) : following])
 
+    def damping(self) -> Array | float:
+        """Series × horizon, once all is recorded: a factor that lets growth fade. Relative to level, one good
+        year's growth would otherwise compound for ever. Growth that follows a driver is left to that driver."""
+        if self.scale != "level" or self._drivers_grow:
+            return 1.0
+        level = self._unit[:, self.panel.n_periods :]
+        growth = np.nan_to_num(np.log(np.where(level > 0, ratio(level, shifted(level, 1), otherwise=1), 1)))
+        years = np.arange(1, level.shape[1] + 1) / self.panel.per_year
+        return np.exp(np.cumsum(growth * (_GROWTH_KEPT ** np.maximum(years - _YEARS_UNDAMPED, 0) - 1), axis=1))
+
     @property
     def _width(self) -> int:
         return max(self.panel.per_year, 2)
@@ -91,6 +104,7 @@ class Encoder:
             seen = values[self._trained & ~np.isnan(values)]
             # A flag or a temperature has no level to be a multiple of.
             relative = bool((seen >= 0).all() and (seen > 0).sum() >= _MOSTLY * seen.size)
+            self._drivers_grow |= relative
             divisor = self._divisor(values, relative)
             return self._scaled(values, divisor) if relative else values / divisor
         if name in panel.key_names:
