@@ -22,18 +22,21 @@ SPEC = {
 }
 
 
-def until_usable(browser: Browser, file: Path) -> tuple[float, int]:
-    """Seconds, and how many series the picker offers."""
+def until_usable(browser: Browser, file: Path) -> tuple[float, float, int]:
+    """Wall seconds, CPU seconds of the page's own thread, and how many series the picker offers."""
     page = browser.new_page()
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     started = time.perf_counter()
     page.goto(file.as_uri())
-    page.wait_for_selector("#summary .main-svg")
+    page.wait_for_function("document.querySelector('#summary .js-line') !== null")
     offered = page.evaluate("document.getElementById('series-picker').length")
     page.fill("#series-search", "place 7")
-    page.wait_for_selector("#explorer figcaption:has-text('place')")
+    page.wait_for_function("document.querySelector('#explorer figcaption').textContent.includes('place 7')")
     took = time.perf_counter() - started
+    metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
     page.close()
-    return took, offered
+    return took, metrics["TaskDuration"], offered
 
 
 if __name__ == "__main__":
@@ -47,5 +50,5 @@ if __name__ == "__main__":
                 started, file = time.process_time(), Path(scratch, name)
                 write(results, file)
                 print(f"  {name:12} {file.stat().st_size / 1e6:5.1f} MB, {time.process_time() - started:.2f} CPU s")
-            took, offered = until_usable(browser, Path(scratch, "report.html"))
-            print(f"  usable after {took:.2f} s, with {offered:,} series and totals to pick from", flush=True)
+            took, cpu, offered = until_usable(browser, Path(scratch, "report.html"))
+            print(f"  usable after {took:.2f} s ({cpu:.2f} CPU s), with {offered:,} series to pick from", flush=True)

@@ -82,7 +82,7 @@ function layoutOf(chart, layers, width) {
     const xaxis = { ...valueAxis(values, options, width / 150, width < 500 ? 0.25 : 0.1), showticklabels: false, showgrid: false };
     return { ...layout, height, margin: { ...layout.margin, t: 4, b: 4 }, bargap: 0.3, xaxis, yaxis: downward(chart.x) };
   }
-  if (chart.y_labels) layout.height = chart.height ?? 80 + (chart.mark === "heatmap" ? 26 : 48) * chart.y_labels.length;
+  if (chart.y_labels) layout.height = chart.height ?? (width < 500 ? 130 : 80) + (chart.mark === "heatmap" ? 26 : 48) * chart.y_labels.length;
   layout.yaxis = chart.y_labels ? downward(chart.y_labels) : valueAxis(chart.diagonal ? [...values, ...across] : values, options, chart.small ? 3 : 6);
   if (chart.x_type === "period") {
     layout.xaxis = timeAxis(across, width);

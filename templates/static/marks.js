@@ -91,10 +91,13 @@ const MARKS = {
     const colours = chart.centre == null
       ? { colorscale: [[0, "#f6f8fa"], [1, "#5ba3d0"]] }
       : { colorscale: [[0, "#5ba3d0"], [0.5, "#f8f8f6"], [1, "#ea9a5b"]], zmid: chart.centre };
+    // Where the cells have no room for their numbers, a scale stands in.
+    const numbered = (0.7 * width) / chart.x.length >= 28, ends = extent(layer.cells.flat());
+    const colorbar = { orientation: "h", thickness: 8, outlinewidth: 0, len: 0.8, tickvals: ends, ticktext: ends.map((end) => asText(written(end, chart.format))) };
     return [{
-      type: "heatmap", z: layer.cells, ...colours, showscale: false, xgap: 1, ygap: 1, hoverongaps: false,
+      type: "heatmap", z: layer.cells, ...colours, showscale: !numbered, colorbar, xgap: 1, ygap: 1, hoverongaps: false,
       text: texts.map((row) => row.map(asText)), textfont: { size: 11, color: NAMED_COLOURS.ink },
-      texttemplate: (0.7 * width) / chart.x.length >= 28 ? "%{text}" : "",
+      texttemplate: numbered ? "%{text}" : "",
       hovertext: texts.map((row, down) => row.map((text, along) => asText(`${chart.y_labels[down]}, ${chart.x[along]}: ${text}`))),
       hovertemplate: "%{hovertext}<extra></extra>",
     }];

@@ -1,7 +1,7 @@
 // Numbers as tourcast/report/numbers.py writes them, with the marks of LOCALE.
 
 function fixed(value, decimals) {
-  const text = Math.abs(value).toLocaleString("en-US", { useGrouping: false, minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  const text = Math.abs(value).toFixed(decimals);
   const [whole, fraction] = text.split(".");
   const grouped = whole.replace(new RegExp(`\\B(?=(\\d{${LOCALE.group_size}})*\\d{3}$)`, "g"), LOCALE.group);
   return (value < 0 && Number(text) ? "−" : "") + grouped + (fraction ? LOCALE.decimal + fraction : "");

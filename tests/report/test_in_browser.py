@@ -141,6 +141,10 @@ def test_printing_draws_every_chart_at_the_papers_width(turkiye, opened):
         Math.max(...[...document.querySelectorAll(".main-svg")].map((svg) => svg.getAttribute("width")))])""")
     assert page.pdf(format="A4").startswith(b"%PDF")
     assert page.evaluate("window.onPaper") == [[], 680]
+    printed(page).emulate_media(media="print")
+    assert page.evaluate(
+        "[...document.querySelectorAll('.plot')].every((plot) => plot.scrollWidth <= plot.clientWidth + 1)"
+    )
 
 
 def test_tables_read_without_scripts(turkiye, opened):
