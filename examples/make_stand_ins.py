@@ -18,7 +18,7 @@ SEED = 2030
 def provinces(count: int, first: str, months: int, random: np.random.Generator) -> pd.DataFrame:
     """Visitors with a size, a trend and a season of their own, and spending that follows them."""
     years = np.arange(months) / 12
-    size = 20_000 * np.exp(random.uniform(0, 4, (count, 1)))
+    size = 600_000 / (1 + random.permutation(count)[:, None])  # a few large and many small, by Zipf's law
     growth = random.normal(0.06, 0.03, (count, 1)) * years
     season = random.uniform(0.1, 0.4, (count, 1)) * np.cos(2 * np.pi * (years - random.random((count, 1))))
     tourists = size * np.exp(growth + season + random.normal(0, 0.08, (count, months)))

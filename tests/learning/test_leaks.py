@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import frame_of, seasonal, spec_of
 
@@ -46,7 +46,7 @@ def applied(frame, features, scenario):
 
 
 @pytest.mark.parametrize("scale", ["max", "level"])
-@settings(max_examples=3)
+@settings(max_examples=5, phases=[Phase.generate])  # shrinking a seed takes minutes, and tells nothing
 @given(seed=st.integers(0, 10**6), cut=st.sampled_from(["2003-Q1", "2003-Q4", "2004-Q2"]))
 def test_changing_everything_after_the_cut_moves_no_prediction(scale, seed, cut):
     random = np.random.default_rng(seed)

@@ -22,8 +22,8 @@ def test_the_stand_ins_are_what_their_script_writes(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["saudi_cities", "thailand_provinces"])
-def test_a_stand_in_is_announced(name):
-    assert "synthetic_data" in notice_kinds(tourcast.plan(SPECS / f"{name}.yaml"))
+def test_a_stand_in_is_announced_and_gives_every_scenario_something_to_do(name):
+    assert notice_kinds(tourcast.plan(SPECS / f"{name}.yaml")) == {"synthetic_data"}
 
 
 def test_the_saudi_spec_is_the_reference_one_but_for_its_data(shared):
