@@ -1,6 +1,6 @@
-"""Write the generated data that the Saudi and Thai specs run on out of the box.
+"""Write the generated data that specs run on out of the box, where their real data is not ours to ship.
 
-The files have the real ones' columns and months, and nothing else of them: every name and figure is made up here.
+The files have the real ones' columns, and nothing else of them: every name and figure is made up here.
 
     python examples/make_stand_ins.py [FOLDER]
 """
@@ -11,6 +11,9 @@ from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
+
+from tourcast.core.periods import Period
+from tourcast.data.calendars import days_per_period
 
 SEED = 2030
 
@@ -33,6 +36,19 @@ def provinces(count: int, first: str, months: int, random: np.random.Generator) 
     )
 
 
+def labelled(made: pd.DataFrame, noun: str) -> pd.DataFrame:
+    names = made["province"].str.replace("Province", noun)
+    return pd.DataFrame({"series": names, "period": made["period"], "value": made["tourists"]})
+
+
+def pilgrimage_and_pandemic(periods: pd.Series) -> np.ndarray:
+    """A rise in Ramadan, and a collapse from March 2020 that halves every five months after that year."""
+    months = np.array([Period.parse(period).ordinal for period in periods])
+    ramadan = days_per_period("ramadan", months.min(), months.max() + 1, 12)[months - months.min()]
+    collapse = np.where(months < 2020 * 12 + 2, 0, 0.9 * 0.5 ** (np.maximum(months - 2021 * 12, 0) / 5))
+    return 1.01**ramadan * (1 - collapse)
+
+
 def write_stand_ins(folder: Path) -> None:
     random = np.random.default_rng(SEED)
     saudi = provinces(13, "2021-01", 36, random).rename(columns={"spending": "spending_sar"})
@@ -48,6 +64,13 @@ def write_stand_ins(folder: Path) -> None:
         }
     ).melt(["date", "province_eng"])
     thai.to_csv(folder / "thailand_provinces_synthetic.csv", index=False, lineterminator="\n", float_format="%.10g")
+
+    arrivals = labelled(provinces(4, "2010-01", 120, random), "Market")
+    arrivals.to_csv(folder / "arrivals_synthetic.csv", index=False, lineterminator="\n")
+
+    purposes = labelled(provinces(3, "2015-01", 120, random), "Purpose")
+    purposes["value"] = (purposes["value"] * pilgrimage_and_pandemic(purposes["period"]) / 250).round().astype(int)
+    purposes.to_csv(folder / "saudi_purposes_synthetic.csv", index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pytest
 from support import ROOT, cli
 
 import tourcast
+from tourcast.store.csv_files import read_csv
 
 MAIN = ROOT / "specs" / "turkiye_reasons.yaml"
 
@@ -30,7 +31,7 @@ def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path):
         "targets.csv",
     }
     assert names <= json.loads((out / "run.json").read_bytes())["files"].keys()
-    written = pd.read_csv(out / "forecast.csv", dtype={"period": str}, float_precision="round_trip")
+    written = read_csv(out / "forecast.csv", ["reason", "period", "model"])
     assert list(written) == ["reason", "period", "model", "forecast", "lo_80", "hi_80", "lo_95", "hi_95"]
     pd.testing.assert_frame_equal(written, tourcast.apply(MAIN).forecast, check_exact=True)
     assert pd.read_csv(out / "history.csv").query("period == 2021").value.sum() == 23_940_020

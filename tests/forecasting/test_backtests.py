@@ -67,5 +67,7 @@ def test_nothing_after_the_cut_moves_a_prediction_or_its_bounds(cut, seed):
             }
         },
     }
-    first, second = (run(data, **sections).predictions.drop(columns="actual") for data in (values, changed))
+    first, second = (
+        run(data, **sections).predictions.drop(columns=["actual", "in_shock"]) for data in (values, changed)
+    )
     assert first.equals(second)

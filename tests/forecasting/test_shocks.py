@@ -87,6 +87,7 @@ def test_an_undeclared_collapse_is_found_and_its_lines_give_the_same_forecast(co
     declared = run(values, 12, 2010, **pasted)
     assert "shock_detected" not in notice_kinds(declared)
     assert declared.forecast.equals(found.forecast)
+    assert declared.predictions.in_shock.equals(found.predictions.in_shock) and found.predictions.in_shock.any()
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,9 @@ def test_noise_closed_seasons_and_closures_are_not_collapses():
 def test_shocks_are_left_out_of_scores_and_a_backtest_does_not_foresee_them():
     values, _ = shocked()
     held = {"held": {"kind": "holdout", "test_from": "2020-01"}}
-    declared, ignorant = (run(values[:, :END], 12, 2010, scenarios=held, **more) for more in ({"shocks": COVID}, {}))
+    declared, ignorant = (
+        run(values[:, :END], 12, 2010, scenarios=held, **more) for more in ({"shocks": COVID}, {"detect_shocks": False})
+    )
     assert declared.predictions.forecast.equals(ignorant.predictions.forecast)
     assert metric(declared, "held", "auto", "mape") < 3
     assert metric(declared, "held", "auto", "mape_with_shocks") == metric(ignorant, "held", "auto", "mape") > 500

@@ -48,7 +48,7 @@ def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
         alone &= ~np.isnan(shifted(values, -1))
 
     found, free_from = [], np.zeros(panel.n_series, dtype=int)
-    for onset in np.flatnonzero(together | alone.any(axis=0)):
+    for onset in np.flatnonzero(together | alone.any(axis=0)).tolist():
         soon = slice(onset, onset + max(year // 2, 1))
         free = free_from <= onset
         if together[soon].any() and free.mean() > 0.5:

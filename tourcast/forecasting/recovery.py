@@ -17,7 +17,8 @@ _HEDGED_NOISE = 0.05  # a course that is cleaner than this is hedged less
 _TYPICAL_NOISE = 0.12
 _STILL_DOWN = 0.3  # below this share of its path, a series says little about its usual self
 _TROUGH, _BOTTOM = 0.6, 0.95  # of the greatest depth
-_SPEED_DOUBT = 0.7
+_SPEED_DOUBT = 0.7  # of the gap that is still to close
+_WIDEST = 0.7
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class FittedRecovery:
         speed = _SPEED_DOUBT * np.abs(self.ceiling[:, None] - latest) * np.sqrt(left)
         # Years on, the model has learned the new level from the data, and the ceiling no longer matters.
         ceiling = self.ceiling_spread[:, None] * (last < self.inside.shape[1])
-        return np.minimum(np.hypot(speed, ceiling) * (1 - left) / (ahead + 0.05), 1)
+        return np.minimum(np.hypot(speed, ceiling) * (1 - left) / (ahead + 0.05), _WIDEST)
 
 
 def fit_recovery(ratios: Array, path: Array, window: int, length: int, year: int, stated: Recovery) -> FittedRecovery:

@@ -23,6 +23,9 @@ class Setup:
     total_levels: tuple[tuple[str, ...], ...] = ()
     """The keys kept at each level of totals."""
 
+    def detects_for(self, model: Model) -> bool:
+        return self.detect_shocks and model.detects_shocks and not model.ignore_shocks
+
     def narrowed(self, model: Model, past: Panel) -> Self:
         """Only what bears on this model and this past, so that other edits leave its step's key alone."""
         used = set(model.drivers_used(past)) - set(past.ahead)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tourcast.core.arrays import mean, ratio
+from tourcast.core.arrays import any_in_row, mean, ratio
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.breaks import break_factors
@@ -49,8 +49,7 @@ def usual_past(past: Panel, model: Model, horizon: int, setup: Setup, calendar: 
         notices=notices,
     )
     shocks: list[tuple[int | None, Shock]] = list(enumerate(setup.shocks))
-    detects = setup.detect_shocks and model.detects_shocks and not model.ignore_shocks
-    if detects and (found := find_collapses(replace(past, values=usual.values), declared)):
+    if setup.detects_for(model) and (found := find_collapses(replace(past, values=usual.values), declared)):
         shocks += [(None, shock) for shock in found]
         usual.notices += (detection_notice(found, past),)
     if not shocks:
@@ -80,7 +79,7 @@ def _remove(
     """Measure one shock against the path before it, and take it out of `usual`."""
     now, end = past.n_periods, usual.factor.shape[1]
     first, stop = np.flatnonzero(window.any(axis=0))[[0, -1]] + [0, 1]
-    rows = window.any(axis=1)
+    rows = any_in_row(window)
     usual.values[rows[:, None] & already_down(usual.values, first, past.per_year)] = np.nan
     measurable = rows & ((~np.isnan(usual.values[:, :first])).sum(axis=1) >= past.per_year)
     _leave_out(usual, past, window & ~measurable[:, None])

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from tourcast.core.notices import Notice
-from tourcast.core.panel import Panel
+from tourcast.core.panel import Array, Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Settings
 from tourcast.core.steps import Work
+from tourcast.forecasting.detection import find_collapses
 from tourcast.forecasting.setup import Setup
+from tourcast.forecasting.shocks import inside_any
 from tourcast.models.base import Model
 
 
@@ -26,6 +29,16 @@ class Context:
     horizon: int
     levels: tuple[float, ...]
     setup: Setup
+
+    @cached_property
+    def shocked(self) -> Array:
+        """Series × period: what scores leave out. That is the declared shocks, and a collapse of the whole panel
+        that the headline treats as one."""
+        declared = inside_any(self.setup.shocks, self.panel)
+        if not self.setup.detects_for(self.models[self.forecast_models[0]]):
+            return declared
+        found = tuple(shock for shock in find_collapses(self.panel, declared) if not shock.where)
+        return declared | inside_any(found, self.panel)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
 from tourcast.core.steps import Output, Work
 from tourcast.forecasting.prediction import Prediction
-from tourcast.forecasting.shocks import inside_any
 from tourcast.forecasting.steps import prediction_step
 from tourcast.models.learning.base import as_learner
 from tourcast.models.learning.encoding import training_table
@@ -85,7 +84,7 @@ class Temporal(Scored):
     def _finish(self, names: list[str], context: Context, outputs: Sequence[Output]) -> ScenarioResult:
         panel, cuts = context.panel, self.cuts(context)
         levels = context.levels if self.intervals else ()
-        shocked = inside_any(context.setup.shocks, panel)
+        shocked = context.shocked
         yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
         metrics, tables, notices = [], [], list[Notice]()
         by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}

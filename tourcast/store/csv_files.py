@@ -39,16 +39,13 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
 def read_csv(file: Path, text_columns: list[str]) -> pd.DataFrame:
     """A table as `write_csv` was given it."""
     escaped = "^'" + _LOOKS_LIKE_A_FORMULA[1:]
-    names = [re.sub(escaped, r"\1", name) for name in pd.read_csv(file, nrows=0).columns]
-    table = pd.read_csv(
+    with file.open(encoding="utf-8", newline="") as stream:
+        names = [re.sub(escaped, r"\1", name) for name in next(csv.reader(stream), [])]
+    table: pd.DataFrame = pyarrow.csv.read_csv(
         file,
-        header=0,
-        names=names,
-        dtype=dict.fromkeys(text_columns, str),
-        keep_default_na=False,
-        na_values={name: [""] for name in names if name not in text_columns},
-        float_precision="round_trip",
-    )
-    return table.assign(
-        **{name: table[name].str.replace(escaped, r"\1", regex=True) for name in text_columns if name in table}
-    )
+        pyarrow.csv.ReadOptions(column_names=names, skip_rows_after_names=1),
+        pyarrow.csv.ParseOptions(newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(text_columns, pa.string())),
+    ).to_pandas()
+    texts = [name for name in text_columns if name in table]
+    return table.assign(**{name: table[name].str.replace(escaped, r"\1", regex=True) for name in texts})

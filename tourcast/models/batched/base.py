@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourcast.core.arrays import by_year, carry_both_ways, centred_mean, mean, ratio
+from tourcast.core.arrays import any_in_row, by_year, carry_both_ways, centred_mean, mean, ratio
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import notice_for
 from tourcast.core.outliers import repairs
@@ -45,7 +45,7 @@ class Batched(Model):
             details={"calendar_effects": dict(zip(future.calendar, np.expm1(effects).T, strict=True))},
             notices=notice_for(
                 past,
-                stray.any(axis=1),
+                any_in_row(stray),
                 "outliers_repaired",
                 "Stray values were replaced for fitting by what their neighbours suggest. `tourcast plan` lists them.",
             ),

@@ -100,7 +100,7 @@ def _filled(logs: Array, year: int) -> Array:
     started = latest_seen(seen) >= 0
     opening = np.where(np.cumsum(seen, axis=1) <= max(year // 2, 1), logs - first_season, np.nan)
     filled = np.where(started, logs, first_season + mean(opening)[:, None])
-    gappy = np.isnan(filled).any(axis=1).nonzero()[0]
+    gappy = np.flatnonzero(np.isnan(filled).any(axis=1))
     if gappy.size:
         filled[gappy] = _bridged(filled[gappy], year)
     return filled.astype(np.float32)
