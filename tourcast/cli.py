@@ -4,7 +4,9 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -113,7 +115,16 @@ def _say(lines: Iterable[str]) -> None:
     print("\n".join(lines))
 
 
+def _interrupt_again(ignored: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, and the run would go on."""
+    if ignored.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(ignored)
+
+
 def main() -> None:
+    sys.unraisablehook = _interrupt_again
     os.environ.update(ONE_THREAD)
     # Imports make many objects and no garbage; collecting among them is a tenth of a short run.
     gc.set_threshold(100_000)
