@@ -146,3 +146,19 @@ def test_scikit_learn_takes_every_parameter_that_a_spec_may_set(kind):
             with one_quiet_thread():
                 fitted = [model.estimator(task, seed=0).fit(x, y) for task in ("regress", "classify")]
             assert value in [estimator.get_params().get(name, "unknown") for estimator in fitted]
+
+
+@pytest.mark.parametrize("absent", [3, 8])
+def test_gaps_in_the_last_years_keep_the_level_and_the_season(absent):
+    truth = np.tile([100.0, 200, 900, 300], (2, 9))
+    values = truth[:, :-4].copy()
+    values[0, -absent:] = np.nan
+    assert forecast_of("linear", panel_of(values, 4), Future(4)).points == pytest.approx(truth[:, -4:], rel=0.01)
+
+
+def test_a_driver_that_is_filled_names_its_series():
+    values, ahead = seasonal(3, 5, per_year=4), np.ones((3, 2))
+    spend = 50 * values
+    spend[0, 10] = ahead[2, 1] = np.nan
+    notices = forecast_of("linear", panel_of(values, 4, drivers={"spend": spend}), Future(2, {"spend": ahead})).notices
+    assert [notice.series for notice in notices if notice.kind == "driver_filled"] == [("s000", "s002")]

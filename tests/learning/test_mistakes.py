@@ -51,7 +51,7 @@ MISTAKES = [
     ({"features": {"lags": [1]}, **scenario(kind="random_split", models=["dt"])}, "scenarios.s.models.0", "uses lags"),
     (scenario(kind="holdout", test_from=2004, models=["naive"], augment={"k": 3}), "scenarios.s.models.0", "`augment`"),
     (scenario(kind="classify", models=["dt"], augment={"k": 3}), "scenarios.s.augment", "not classes"),
-    (scenario(kind="classify", models=["dt"], clusters=30), "scenarios.s.clusters", "24 distinct"),
+    (scenario(kind="classify", models=["dt"], clusters=30, without=["year"]), "scenarios.s.clusters", "24 distinct"),
     (scenario(kind="explain"), "scenarios.s", "needs learners"),
     (scenario(kind="time_series_cv", folds=24), "scenarios.s.folds", "need 25 periods"),
 ]
@@ -75,7 +75,7 @@ def test_zeros_have_no_level_to_learn_from(kind):
 def test_a_random_split_takes_a_model_whose_lags_are_withheld(spending):
     spec = spec_of(features={"lags": [1]}, **scenario(kind="random_split", models=["dt"], without=["lags"]))
     details = tourcast.apply(spec, data=spending).scenarios["s"][1].details
-    assert list(details["by_fold"]["dt"]["details"][0]["importances"]) == ["quarter", "series"]
+    assert list(details["by_fold"]["dt"]["details"][0]["importances"]) == ["year", "quarter", "series"]
 
 
 @pytest.mark.parametrize(("name", "warned"), [("rf", True), ("voted", True), ("prophet", True), ("hgb", False)])

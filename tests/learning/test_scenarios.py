@@ -125,3 +125,14 @@ def test_the_report_shows_every_finding_and_keeps_names_as_text(spending, tmp_pa
     titles += ["Elbow curve", "Silhouette", "The clusters", "Confusion matrix", "ROC curve", "SHAP values of"]
     assert [title for title in titles if title not in page] == []
     assert odd not in page
+
+
+def test_a_random_split_of_one_yearly_series_learns_from_the_year_by_default():
+    scenarios = {
+        "seen": {"kind": "random_split", "models": ["linear"]},
+        "withheld": {"kind": "random_split", "models": ["linear"], "without": ["year", "lags"]},
+        "classes": {"kind": "classify", "models": ["linear"]},
+    }
+    spec = spec_of({"keys": []}, forecast={"models": ["naive"]}, scenarios=scenarios)
+    results = tourcast.apply(spec, data=frame_of(100 + 10 * np.arange(20), per_year=1))
+    assert metric(results, "seen", "linear", "mae") < 0.01 < 10 < metric(results, "withheld", "linear", "mae")

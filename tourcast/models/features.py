@@ -22,7 +22,7 @@ class Features(Calendar):
     use: Many[Text] | None = Field(
         None,
         description="The columns: `year`, `month` or `quarter`, keys and drivers. By default all of them, less "
-        "`year` under `scale: level`. Holidays, events and lags are added to these.",
+        "`year` under `scale: level` where time is kept in order. Holidays, events and lags are added to these.",
     )
     scale: Literal["level", "max", "none"] = Field(
         "level",
@@ -69,6 +69,10 @@ class Features(Calendar):
         use = tuple(name for name in self.used(panel) if name not in names)
         lags = tuple(lag for name, lag in self.lags_used(panel).items() if name not in names and ALL_LAGS not in names)
         return self.model_copy(update={"use": use, "lags": lags})
+
+    def with_year(self, panel: Panel) -> Self:
+        """For a table with no recent level or lags, in which only the year can stand for growth."""
+        return self if self.use is not None else self.model_copy(update={"use": _plain_columns(panel)})
 
     def unscaled(self, panel: Panel) -> Self:
         """The same columns as they are in the data, with no row dropped for a gap."""

@@ -15,6 +15,7 @@ from tourcast.core.problems import Problem
 from tourcast.core.settings import Fraction
 from tourcast.core.steps import Output, Step
 from tourcast.forecasting.shocks import inside_any
+from tourcast.models.base import Model
 from tourcast.models.features import ALL_LAGS, Features
 from tourcast.models.learning.base import TableModel, as_learner
 from tourcast.models.learning.encoding import Cells, Encoder, nothing_ahead
@@ -61,6 +62,10 @@ class Sampled(Scored):
         order = np.random.default_rng(derive_seed(context.setup.seed, "split")).permutation(series.size)
         test, train = np.split(order, [int(np.ceil(round(self.test_fraction * order.size, 6)))])
         return Split(context.panel, (series[train], position[train]), (series[test], position[test]))
+
+    def model(self, name: str, context: Context) -> Model:
+        model = context.models[name]
+        return as_learner(model).with_features(lambda own: own.with_year(context.panel)) if model.is_learner else model
 
     def learners(self, context: Context) -> dict[str, TableModel]:
         """Less the lag that `features` has by default. Stated ones are refused."""

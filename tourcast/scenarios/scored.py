@@ -33,7 +33,11 @@ class Scored(Scenario):
 
     def contestants(self, context: Context) -> dict[str, Model]:
         names = self.models or context.forecast_models
-        return {name: self._augmented(context.models[name].without(self.without, context.panel)) for name in names}
+        return {name: self._augmented(self.model(name, context).without(self.without, context.panel)) for name in names}
+
+    def model(self, name: str, context: Context) -> Model:
+        """As this kind of scenario takes it, before anything is withheld."""
+        return context.models[name]
 
     def _augmented(self, model: Model) -> Model:
         if self.augment and model.is_learner:
@@ -41,7 +45,9 @@ class Scored(Scenario):
         return model
 
     def withholdable(self, context: Context) -> list[str]:
-        parts = [part for name in self.models or context.forecast_models for part in context.models[name].walk()]
+        names = self.models or context.forecast_models
+        models = [model for name in names for model in (context.models[name], self.model(name, context))]
+        parts = [part for model in models for part in model.walk()]
         calendar = [name for part in parts for name in (*part.features.holidays, *part.features.events)]
         columns = [name for part in parts if part.is_learner for name in part.features.columns(context.panel)]
         has_lags = any(part.is_learner and part.features.lags_used(context.panel) for part in parts)

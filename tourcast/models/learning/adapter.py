@@ -39,11 +39,21 @@ def forecast_by_table(
             np.logical_or.at(outside, series, (rows.x < lowest) | (rows.x > highest))
         fitted = np.full(past.values.shape, np.nan)
         fitted[training.series, training.ordinal - past.start] = model.predict(training) * training.unit
-    notices = model.notices + _range_notices(past, training, outside)
+    notices = model.notices + _gap_notices(past, future, training) + _range_notices(past, training, outside)
     if not past.is_rate:
         message = f"The forecast runs away, and is held at {_MOST_TIMES_PEAK:g} times the largest value in the data."
         notices += notice_for(past, any_in_row((points >= ceiling) & (points > 0)), "diverged", message)
     return Forecast(points * encoder.damping(), fitted, model.details, notices)
+
+
+def _gap_notices(past: Panel, future: Future, training: Table) -> tuple[Notice, ...]:
+    notices: tuple[Notice, ...] = ()
+    for name in (name for name in training.names if name in past.drivers):
+        lacking = any_in_row(np.isnan(future.drivers[name]))
+        lacking[training.series[np.isnan(past.drivers[name][training.series, training.ordinal - past.start])]] = True
+        message = f"Where {name} is missing, learners take its usual value in the training rows."
+        notices += notice_for(past, lacking, "driver_filled", message)
+    return notices
 
 
 def _range_with_margin(training: Table) -> tuple[Array, Array]:

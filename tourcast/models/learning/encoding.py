@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tourcast.core.arrays import carry_both_ways, mean, median, padded, ratio, shifted, trailing_mean
+from tourcast.core.arrays import (
+    by_year,
+    carry_both_ways,
+    carry_forward,
+    mean,
+    median,
+    padded,
+    ratio,
+    shifted,
+    trailing_mean,
+)
 from tourcast.core.forecast import Future
 from tourcast.core.panel import Array, Panel
 from tourcast.models.features import YEAR, Features
@@ -35,6 +45,8 @@ class Encoder:
         self._trained = np.zeros((panel.n_series, panel.n_periods + future.horizon), dtype=bool)
         self._trained[cells] = True
         self._values = padded(panel.values, after=future.horizon)
+        self._earlier = self._bridged(self._values)
+        """What lags and levels are taken from."""
         self._unit = np.array(self._divisor(self._values, relative=True))
         self._drivers_grow = False
         self._grids = {name: self._grid(name, future) for name in self.names if name not in self.lags}
@@ -50,7 +62,7 @@ class Encoder:
         for column, name in enumerate(self.names):
             if name in self.lags:
                 back = position - self.lags[name]
-                earlier = np.where(back < 0, np.nan, self._values[series, np.maximum(back, 0)])
+                earlier = np.where(back < 0, np.nan, self._earlier[series, np.maximum(back, 0)])
                 x[:, column] = self._scaled(earlier, self._unit[cells])
             else:
                 x[:, column] = self._grids[name][cells]
@@ -73,10 +85,10 @@ class Encoder:
 
     def record(self, cells: Cells, forecasts: Array) -> None:
         """Take forecasts as values, for the lags and the level of later rows."""
-        self._values[cells] = forecasts
+        self._earlier[cells] = forecasts
         following = cells[1].max() + 1
         if self.scale == "level" and following < self._values.shape[1]:
-            self._unit[:, following] = mean(self._values[:, max(following - self._width, 0) : following])
+            self._unit[:, following] = mean(self._earlier[:, max(following - self._width, 0) : following])
 
     def damping(self) -> Array | float:
         """Series × horizon, once all is recorded: a factor that lets growth fade. Relative to level, one good
@@ -91,6 +103,14 @@ class Encoder:
     @property
     def _width(self) -> int:
         return max(self.panel.per_year, 2)
+
+    def _bridged(self, values: Array) -> Array:
+        """Under `level`, a gap takes the latest value of its own season. The mean of a year that lacks its
+        summer is no level."""
+        if self.scale != "level" or self.panel.per_year == 1:
+            return values
+        seasons = carry_forward(by_year(values, self.panel.per_year).swapaxes(1, 2))
+        return seasons.swapaxes(1, 2).reshape(len(values), -1)[:, : values.shape[1]]
 
     def _scaled(self, values: Array, divisor: Array) -> Array:
         scaled = ratio(values, divisor)
@@ -123,7 +143,7 @@ class Encoder:
             peak = 1.0 if self.scale == "none" else np.nanmax(seen, initial=0) or 1.0
             return np.broadcast_to(peak, values.shape)
         if self.in_time:
-            return _recent_level(values, self._width, self.panel.n_periods)
+            return _recent_level(self._bridged(values), self._width, self.panel.n_periods)
         own = mean(seen)[:, None]
         return np.broadcast_to(np.where(np.isnan(own), mean(seen.ravel()), own), values.shape)
 
