@@ -49,6 +49,7 @@ def test_a_table_saved_another_way_reads_the_same(values, text):
         ("cp1252", ["Andalucía", "Cataluña", "Castilla y León"]),
         ("cp1252", ["Baden-Württemberg", "Thüringen", "Österreich"]),
         ("cp1254", ["İstanbul", "Muğla", "Eskişehir"]),
+        ("cp1254", ["Antalya", "Muğla", "İzmir"]),
         ("cp1256", ["الرياض", "مكة المكرمة", "المنطقة الشرقية"]),
         ("cp1251", ["Москва", "Краснодарский край", "Татарстан"]),
         ("cp932", ["東京都", "北海道", "オーストラリア"]),
@@ -116,6 +117,23 @@ def test_sheets_stack_and_their_names_are_a_column(values, tmp_path):
     assert values(file, sheet="*", keys="region", columns={"region": "sheet"}) == {"North": [1], "South": [2]}
 
 
+def test_an_error_cell_is_a_fault_as_it_is_in_a_text_file(values, problems, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["period", 2020, 2021, 2022, 2023])
+        sheet.write_column(0, 1, ["value", 1.234, None, None, 5.678])
+        sheet.write_formula(2, 1, "=NA()", None, "#N/A")
+        sheet.write_formula(3, 1, "=1/0", None, "#DIV/0!")
+    (problem,) = problems(tmp_path / "a.xlsx")
+    assert ("#DIV/0!" in problem.message, problem.place.line, problem.place.column) == (True, 4, 2)
+    assert values(tmp_path / "a.xlsx", missing="#DIV/0!") == {"value": [1.234, None, None, 5.678]}
+
+
+def test_fiscal_quarters_of_a_data_frame_keep_their_months(read):
+    frame = pd.DataFrame({"period": pd.period_range("2020-07-01", periods=2, freq="Q-MAR"), "value": [1, 2]})
+    assert read(frame.set_index("period", drop=False)).panel.periods == ["2020-Q3", "2020-Q4"]
+
+
 def test_ods(values, tmp_path):
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     number = '<table:table-cell office:value-type="float" office:value="{}"/>'
@@ -134,6 +152,7 @@ def test_ods(values, tmp_path):
         pd.period_range("2020-01", periods=2, freq="M"),
         pd.date_range("2020-01-31", periods=2, freq="ME", name="period"),
         pd.date_range("2020-01-01", periods=2, freq="MS", tz="Asia/Tokyo"),
+        pd.date_range("2020-01-01", periods=2, freq="MS", tz="Asia/Riyadh").tz_convert("UTC"),
     ],
 )
 def test_a_data_frame_may_hold_its_periods_in_the_index(read, index):

@@ -122,3 +122,41 @@ def test_days_are_refused(problems):
 
 def test_a_far_off_year_names_its_cell(problems):
     assert problems(table("2018", "2109", "2020"))[0].place.line == 3
+
+
+@pytest.mark.parametrize("last", ["2021 (YTD)", "2021 [Jan-Jun]", "2021 (Jan-Jun)", "2021 [H1]"])
+def test_a_year_to_date_is_no_year(problems, last):
+    assert problems(table("2019 [YR2019]", "2020 (p)", last))[0].place.line == 4
+
+
+def test_a_year_with_one_month_in_brackets_is_left_out(read):
+    assert read(table("2019", "2020", "2021 (Jun)")).panel.periods == ["2019", "2020"]
+
+
+def test_a_footnote_on_the_last_year_alone_is_noticed(notices):
+    assert "series.to to 2020" in notices(table("2019", "2020", "2021*"))["last_year_marked"].message
+    assert not notices(table("2019", "2020", "2021*"), to=2020)
+    assert not notices(table("2019 [YR2019]", "2020 [YR2020]"))
+
+
+@pytest.mark.parametrize(
+    ("parts", "meant"), [(("Dec", "Jan"), ("2018-12", "2020-01")), (("Oct-Dec", "Jan-Mar"), ("2018-Q4", "2020-Q1"))]
+)
+def test_the_months_of_a_split_year_need_its_start(read, problems, parts, meant):
+    text = "year,part,value\n" + "".join(f"{year},{part},1\n" for year in ("2018/19", "2019/20") for part in parts)
+    (problem,) = problems(text, period=["year", "part"])
+    assert (problem.path, problem.place.line) == (("data", "year_starts"), 2)
+    periods = read(text, period=["year", "part"], year_starts=4).panel.periods
+    assert (periods[0], periods[-1]) == meant
+
+
+def test_a_column_of_quarters_may_number_them_like_months(read):
+    text = table("2019-01", "2019-02", "2019-03", "2019-04", "2020-01").replace("period", "quarter")
+    assert read(text, period="quarter").panel.periods == ["2019-Q1", "2019-Q2", "2019-Q3", "2019-Q4", "2020-Q1"]
+
+
+@pytest.mark.parametrize("frequency", [None, "yearly"])
+def test_zeros_to_the_end_of_the_year_are_noticed(notices, frequency):
+    text = "period,value\n2019-Q1,0\n2019-Q2,6\n2019-Q3,0\n2019-Q4,0\n"
+    assert "series.to to 2019-Q2" in notices(text, frequency=frequency)["closing_zeros"].message
+    assert not notices(text.replace("Q4,0", "Q4,1"), frequency=frequency)

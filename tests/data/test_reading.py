@@ -135,3 +135,9 @@ def test_header_rows_may_be_given(values, problems):
     settings = {"period": "year", "keys": ["region", "country"], "across": ["region", "country"]}
     assert "data.header" in problems(text, **settings)[0].fix
     assert list(values(text, **settings, header=[1, 2])) == ["Asia / Japan", "Europe / France", "Europe / Italy"]
+
+
+@pytest.mark.parametrize("cells", ["1.2m,1.3m", "#REF!,#REF!"])
+def test_a_last_series_that_cannot_be_read_is_no_footnote(problems, cells):
+    text = f"country,2020,2021\nA,1,2\nB,4,5\nC,{cells}\n"
+    assert problems(text, across="period", keys="country")[0].place.line == 4

@@ -105,3 +105,21 @@ def test_the_fix_for_a_part_named_total_works(problems, values):
 def test_parts_that_exceed_the_grand_total_stop_a_sum(problems):
     frame = markets(A=A, B=B, Rich=A + C / 2, World=A + B + C / 2)
     assert "counted twice" in problems(frame, keys="market", totals=True)[0].message
+
+
+def regions_and_countries(years, total=False):
+    parts = np.random.default_rng(0).integers(1000, 9000, (4, years))
+    rows = dict(zip(("France", "Spain", "Japan", "China"), parts, strict=True))
+    rows |= {"Europe": parts[:2].sum(0), "Asia": parts[2:].sum(0)} | ({"Total": parts.sum(0)} if total else {})
+    lines = (f"{name},{2000 + at},{value}\n" for name, row in rows.items() for at, value in enumerate(row))
+    return "market,period,value\n" + "".join(lines)
+
+
+def test_regions_that_too_few_periods_cannot_prove_are_named(notices, problems):
+    settings = {"keys": "market", "totals": True}
+    assert "'Asia', 'Europe'" in notices(regions_and_countries(4), **settings)["regions_among_parts"].message
+    (problem,) = problems(regions_and_countries(4, total=True), **settings)
+    assert "200.0%" in problem.message
+    assert "subtotals" in problem.fix
+    (proven,) = notices(regions_and_countries(20), **settings).values()
+    assert (proven.kind, "%" in proven.message) == ("totals_left_out", False)

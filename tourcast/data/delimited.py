@@ -25,9 +25,10 @@ from tourcast.data.labels import tidy
 from tourcast.data.settings import DataSettings
 
 _SEPARATORS = "\t;,|"
-# Not cp1250 or cp1257: a few labels cannot tell them from cp1252, which is far more common.
+# A few labels cannot tell the Latin code pages apart, so there is one: cp1254, which is cp1252 with Turkish
+# letters in place of the Icelandic ones.
 _ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253"),
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1251", "cp1253"),
     *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
 ]
 _SAMPLE_BYTES, _SAMPLE_ROWS = 2_000_000, 200

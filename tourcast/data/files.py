@@ -88,7 +88,7 @@ def _read_parquet(file: str, raw: bytes) -> Grid:
 
 
 def _read_workbook(file: str, raw: bytes, wanted: tuple[str, ...]) -> list[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, CellError
 
     if raw.startswith(_OLD_EXCEL) and _ENCRYPTED in raw:
         raise _locked(file)
@@ -102,7 +102,9 @@ def _read_workbook(file: str, raw: bytes, wanted: tuple[str, ...]) -> list[Grid]
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             check_limit(file, (last_row + 1) * (last_column + 1), MAX_SHEET_CELLS, "cells in a sheet")
-            grids.append(sheet_grid(file, tidy(name), sheet.to_python(skip_empty_area=False)))
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            shown = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+            grids.append(sheet_grid(file, tidy(name), shown))
     return grids
 
 

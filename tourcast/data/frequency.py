@@ -7,7 +7,7 @@ import numpy as np
 from tourcast.core.arrays import ratio
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Array
-from tourcast.core.periods import FREQUENCIES, FREQUENCY_NAMES, PERIOD_NOUNS, period_names
+from tourcast.core.periods import FREQUENCIES, FREQUENCY_NAMES, PERIOD_NOUNS, Period, period_names
 from tourcast.core.problems import InputError, Problem
 from tourcast.data.faults import listed
 from tourcast.data.pivot import Cube, Pivot
@@ -32,9 +32,10 @@ def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Cube, list[N
         notices.append(Notice("mixed_frequencies", message))
     cube = pivot.cube(wanted, years)
     if wanted == finest:
-        return cube, notices
+        return cube, notices + _closing_zeros(cube, series)
 
     fine = pivot.cube(finest, years)
+    notices += _closing_zeros(fine, series)
     parts = {name: array.reshape(len(array), -1, finest // wanted) for name, array in fine.arrays.items()}
     summed = {name: _coarsened(name, parts, series) for name in parts}
     own, seen = cube.arrays[series.value], ~np.isnan(parts[series.value])
@@ -48,6 +49,17 @@ def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Cube, list[N
         message = f"A {PERIOD_NOUNS[wanted]} that lacks a {PERIOD_NOUNS[finest]} was left missing: {periods}."
         notices.append(Notice("partial_periods", message, cube.labels(partial.any(1))))
     return replace(cube, arrays=arrays), notices
+
+
+def _closing_zeros(cube: Cube, series: SeriesSettings) -> list[Notice]:
+    """A sheet's formulas show zero for the periods that are still to come."""
+    values = cube.arrays[series.value]
+    positive = np.flatnonzero((values > 0).any(0))
+    if not len(positive) or np.isnan(values[:, positive[-1] + 1 :]).all():
+        return []
+    last = Period(cube.start + int(positive[-1]), cube.per_year)
+    message = f"Every figure after {last} is zero. If those are not yet published, set series.to to {last}."
+    return [Notice("closing_zeros", message)]
 
 
 def is_rate(name: str, series: SeriesSettings) -> bool:

@@ -10,9 +10,10 @@ from tourcast.core.arrays import latest_seen
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Array
 from tourcast.core.periods import FREQUENCIES, FREQUENCY_NAMES
-from tourcast.core.problems import InputError, Problem
+from tourcast.core.problems import InputError, Place, Problem
 from tourcast.data.grid import Cells, Grid
 from tourcast.data.labels import words
+from tourcast.data.month_names import month_number
 from tourcast.data.period_text import (
     DATE_ORDERS,
     MONTH_WORDS,
@@ -22,6 +23,7 @@ from tourcast.data.period_text import (
     parse_serial_date,
     split_year_start,
 )
+from tourcast.data.settings import DataSettings
 
 _DATE_IN_DIGITS = re.compile(r"\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
 _YEAR_AND_MORE = re.compile(r"\d{4}[-/]\d\d")
@@ -47,12 +49,12 @@ def counts_per_year(name: str) -> int | None:
     return None
 
 
-def read_periods(grid: Grid, columns: Mapping[str, Cells], date_order: str | None) -> tuple[Periods, list[Notice]]:
+def read_periods(grid: Grid, columns: Mapping[str, Cells], data: DataSettings) -> tuple[Periods, list[Notice]]:
     year, per_year, position = np.zeros((1, 1), np.int32), np.ones((1, 1), np.int8), np.ones((1, 1), np.int8)
     unread = dated = written = np.zeros((1, 1), dtype=bool)
     notices: list[Notice] = []
     for name, cells in columns.items():
-        parts = np.array(_parts(grid, name, cells, date_order, notices), dtype=np.int16).reshape(-1, 4)
+        parts = np.array(_parts(grid, name, cells, data.date_order, notices), dtype=np.int16).reshape(-1, 4)
         own_year, own_per_year, own_position, day = (column[cells.codes] for column in parts.T)
         unread, dated = unread | (own_year < 0), dated | (day > 0)
         # Alone, a word such as Total stands for no year in particular.
@@ -60,6 +62,10 @@ def read_periods(grid: Grid, columns: Mapping[str, Cells], date_order: str | Non
         year = np.where(year > 0, year, _carried(own_year))
         position = np.where(own_per_year > per_year, own_position, position)
         per_year = np.maximum(per_year, own_per_year)
+    if _names_months_of_split_years(columns, per_year):
+        notices = [notice for notice in notices if notice.kind != "split_years"]
+        first_month = (position - 1) * (12 // per_year) + 1
+        year = year + ((year > 0) & (per_year > 1) & (first_month < _year_start(grid, columns, data)))
     return Periods(per_year, year * per_year + position - 1, written & ~unread & (year > 0), dated), notices
 
 
@@ -81,6 +87,35 @@ def spacing_notice(per_year: int) -> Notice:
     return Notice("frequency_inferred", message)
 
 
+def _split_years(labels: list[str]) -> dict[str, str]:
+    """The year in which each label such as 2012/13 starts, if the whole column is like that."""
+    split = {label: str(start) for label in labels if (start := split_year_start(label))}
+    alike = len(split) > 1 and all(label in split for label in labels if _YEAR_AND_MORE.fullmatch(label))
+    return split if alike else {}
+
+
+def _names_months_of_split_years(columns: Mapping[str, Cells], per_year: Array) -> bool:
+    """January of 2012/13 is in 2013. A quarter that is only numbered keeps its place in its own year."""
+    if len(columns) < 2 or not any(_split_years(cells.labels) for cells in columns.values()):
+        return False
+    named = (word for cells in columns.values() for label in cells.labels for word in words(label).split())
+    return bool((per_year == 12).any()) or any(word.isalpha() and month_number(word) for word in named)
+
+
+def _year_start(grid: Grid, columns: Mapping[str, Cells], data: DataSettings) -> int:
+    if data.year_starts:
+        return data.year_starts
+    cells, label = next((cells, label) for cells in columns.values() for label in _split_years(cells.labels))
+    message = f"{label!r} spans two calendar years, and the file does not say which months are in which."
+    fix = "Set data.year_starts to the number of its first month, such as 4 for April."
+    raise InputError(Problem(message, fix, ("data", "year_starts"), _place(grid, cells, label)))
+
+
+def _place(grid: Grid, cells: Cells, label: str) -> Place:
+    row, column = np.argwhere(cells.codes == cells.labels.index(label))[0]
+    return grid.place(cells.rows[row, 0], cells.columns[0, column])
+
+
 def _carried(years: Array) -> Array:
     """A year that is written only where it changes. In a column that is mostly full, a blank is a fault."""
     flat = years.ravel()
@@ -91,13 +126,12 @@ def _carried(years: Array) -> Array:
 
 def _parts(grid: Grid, name: str, cells: Cells, date_order: str | None, notices: list[Notice]) -> list[Part]:
     labels = cells.labels
-    split = {label: str(start) for label in labels if (start := split_year_start(label))}
-    if len(split) > 1 and all(label in split for label in labels if _YEAR_AND_MORE.fullmatch(label)):
+    if split := _split_years(labels):
         message = f"A year such as {min(split)} is named after the calendar year in which it starts."
         notices.append(Notice("split_years", message))
         labels = [split.get(label, label) for label in labels]
     else:  # among months, 2012-13 is a slip
-        labels = ["?" if len(label) == 7 and label in split and label[-2:] > "12" else label for label in labels]
+        labels = ["?" if len(one) == 7 and one[-2:] > "12" and split_year_start(one) else one for one in labels]
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
         # A spreadsheet that takes 2019.10 for a number drops its zero.
         labels = [f"{label}0" if re.fullmatch(r"\d{4}\.1", label) else label for label in labels]
@@ -105,6 +139,9 @@ def _parts(grid: Grid, name: str, cells: Cells, date_order: str | None, notices:
     parts = [
         (parse_period(label, order) or parse_serial_date(label) or _UNREAD) if label else Part() for label in labels
     ]
+    numbered = [part for part, label in zip(parts, labels, strict=True) if _YEAR_AND_MORE.fullmatch(label)]
+    if counts_per_year(name) == 4 and {part.position for part in numbered} == {1, 2, 3, 4}:
+        parts = [part._replace(per_year=4) if part in numbered else part for part in parts]  # 2019-03 is 2019-Q3
     if all(part.per_year for part in parts):
         return parts
     months = any(part.per_year == 12 or (part.position > 4) for part in parts)
@@ -133,14 +170,13 @@ def _date_order(grid: Grid, cells: Cells) -> str:
         telling = 1 if len({part.year for part in readings[best] if part}) == len(dates) > 1 else 3
         for date, one, other in zip(dates, readings[best], readings[rival], strict=True):
             if one and other and one[:telling] != other[:telling]:
-                row, column = np.argwhere(cells.codes == cells.labels.index(date))[0]
                 raise InputError(
                     Problem(
                         f"{date!r} could be in {one.year}-{one.position:02d} or in "
                         f"{other.year}-{other.position:02d}, and the other dates do not settle it.",
                         f"Set data.date_order to {best} or {rival}.",
                         ("data", "date_order"),
-                        grid.place(cells.rows[row, 0], cells.columns[0, column]),
+                        _place(grid, cells, date),
                     )
                 )
     return best

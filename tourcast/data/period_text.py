@@ -29,6 +29,7 @@ _ORDINALS = {
 }
 
 _FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(?<=\s)\d\)")
+_PART_OF_YEAR = re.compile(r"ytd|to date|partial|\b([qh]\d|\d[qhm]|months)\b")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁽⁾]")
 _TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\d\d:?\d\d)?$")
 _TOKEN = re.compile(r"\d+|[^\d\s\-–—_/.,:'’\"()°]+")
@@ -54,7 +55,7 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     """None if the text is no period. `date_order` matters only for a date in digits that ends in its year."""
     if len(text) > _LONGEST:
         return None
-    text = _FOOTNOTE.sub(" ", plain(_SUPERSCRIPT.sub("", text))).strip()
+    text = _FOOTNOTE.sub(_unless_part_of_year, plain(_SUPERSCRIPT.sub("", text))).strip()
     if number := _FORMATTED_AS_NUMBER.fullmatch(text):
         text = re.sub(r"\D", "", number[1])
     if (start := split_year_start(text)) and (len(text) > 7 or int(text[-2:]) not in range(1, 13)):
@@ -91,6 +92,16 @@ def parse_serial_date(text: str) -> Part | None:
         return None
     day = _EXCEL_EPOCH + datetime.timedelta(int(text))
     return _of_date(day) if 1 in (day.day, (day + datetime.timedelta(1)).day) else None
+
+
+def _unless_part_of_year(note: re.Match[str]) -> str:
+    """2024 (p) is the year 2024, but 2024 (YTD) and 2024 [Jan-Jun] are not."""
+    names_month = any(len(word) > 2 and month_number(word) for word in _TOKEN.findall(note[0].strip("[]")))
+    return f" {note[0].strip('[]')} " if names_month or _PART_OF_YEAR.search(note[0]) else " "
+
+
+def has_footnote(text: str) -> bool:
+    return bool(_SUPERSCRIPT.search(text) or _FOOTNOTE.search(plain(text)))
 
 
 def _in_digits(digits: list[str], date_order: str) -> Part | None:

@@ -12,6 +12,7 @@ from tourcast.data.figures import read_figures
 from tourcast.data.grid import Cells
 from tourcast.data.labels import quoted
 from tourcast.data.period_columns import Periods, read_periods, spacing, spacing_notice
+from tourcast.data.period_text import has_footnote
 from tourcast.data.search import measure_paths
 from tourcast.data.selection import having, measure_cells, relabelled
 from tourcast.data.settings import KNOWN, DataSettings, SeriesSettings
@@ -48,7 +49,7 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
         kept &= ~having(table.columns[name], unwanted) & ~having(columns[name], unwanted)
     measures = {name: measure_cells(name, columns, data) for name in measure_paths(series)}
     kept &= np.logical_or.reduce([np.broadcast_to(own, kept.shape) for _, own in measures.values()])
-    periods, notices = read_periods(table.grid, {name: columns[name] for name in series.period}, data.date_order)
+    periods, notices = read_periods(table.grid, {name: columns[name] for name in series.period}, data)
     if table.header.period_rows:
         kept &= _between_figures(table.figures)
 
@@ -70,6 +71,8 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
             read = kept & own & (known or in_time)
             values[name] = read_figures(table, name, cells, read, data, series, notices)
     numbered = table.figures.numeric & kept & in_time
+    if numbered.any() and (per_year == 1).all():
+        notices += _marked_last_year([columns[name] for name in series.period], np.where(numbered, ordinal, 0))
     for name in series.keys:
         with faults.gathering():
             _check_labelled(table, name, columns[name], numbered)
@@ -86,8 +89,13 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
 
 
 def _between_figures(figures: Cells) -> Array:
-    """The rows from the first with a figure to the last. Units come before them and footnotes after."""
+    """The rows from the first with a figure to the last. Units come before them and footnotes after.
+    A row full of figures that cannot be read, such as 1.2m or #REF!, is neither."""
     has_figure = np.asarray(figures.figures.any(1, keepdims=True))
+    for row in np.flatnonzero(~has_figure[:, 0] & figures.filled.all(1)):
+        texts = set(figures.texts.take(figures.codes[row]).to_pylist())
+        varied_digits = len(texts) > 1 and all(text[0].isdigit() for text in texts)
+        has_figure[row] = varied_digits or all(text[0] + text[-1] in ("#!", "#?") for text in texts)
     return np.maximum.accumulate(has_figure) & np.maximum.accumulate(has_figure[::-1])[::-1]
 
 
@@ -104,6 +112,20 @@ def _at_own_frequency(
         notices.append(spacing_notice(per_year))
     ordinal = np.where(monthly, periods.ordinal * per_year // 12, periods.ordinal)
     return np.where(monthly, np.int8(per_year), periods.per_year), ordinal
+
+
+def _marked_last_year(columns: list[Cells], years: Array) -> list[Notice]:
+    """A footnote on the last year alone often says that it is incomplete."""
+    last = years == years.max()
+    for cells in columns:
+        marked = np.array([has_footnote(label) for label in cells.labels])[cells.codes]
+        if (marked & last).any() and not (marked & ~last & (years > 0)).any():
+            message = (
+                f"The last year, {years.max()}, is marked with a footnote. If it covers only part of the year, "
+                f"set series.to to {years.max() - 1}."
+            )
+            return [Notice("last_year_marked", message)]
+    return []
 
 
 def _check_labelled(table: Table, name: str, cells: Cells, numbered: Array) -> None:

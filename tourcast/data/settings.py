@@ -51,6 +51,9 @@ class DataSettings(Settings):
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="How to read 03/04/2020. By default it is decided from the whole column."
     )
+    year_starts: int | None = Field(
+        None, ge=2, le=12, description="The month in which a year such as 2019/20 starts: 4 for April."
+    )
     missing: Many[Text] = Field((), description="More ways in which the file writes a missing value: `-999`.")
     zero: Many[Text] = Field((), description='Marks that mean zero, not missing: `"-"`.')
     separator: str | None = Field(

@@ -26,7 +26,8 @@ def sheet_grid(file: str, sheet: str, rows: Sequence[Sequence[object]]) -> Grid:
 def frame_grid(file: str, frame: pd.DataFrame) -> Grid:
     """The column names become the first rows, and an index that means something the first columns."""
     check_limit(file, frame.size, MAX_CELLS, "cells")
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+    repeats_columns = all(name in frame.columns for name in frame.index.names)
+    if not repeats_columns and (any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)):
         names = [name or "" for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
     depth = frame.columns.nlevels
@@ -57,6 +58,10 @@ def _encode(column: "pd.Series[Any]") -> _Encoded:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, pd.Period) and value.freqstr.startswith("Q"):
+        return str(value.asfreq("Q-DEC"))  # a fiscal quarter is numbered from the start of its own year
+    if isinstance(value, datetime.datetime) and value.tzinfo:
+        return value.isoformat(timespec="seconds")
     if isinstance(value, datetime.date):
         return f"{value.year:04d}-{value.month:02d}-{value.day:02d}"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
