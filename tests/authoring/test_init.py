@@ -74,3 +74,16 @@ def test_no_spec_is_written_for_data_that_cannot_be_read(data, tmp_path, text, c
     with pytest.raises(InputError, match=cause):
         init_spec(data, None, None)
     assert not list(tmp_path.glob("*.yaml"))
+
+
+def test_a_mark_in_millions_is_taken_for_decimals(data):
+    data.write_text("year;visitors (millions)\n2020;1.234\n2021;5.678\n")
+    assert api.load(init_spec(data, None, None).spec_file).data.decimal == "."
+
+
+@pytest.mark.parametrize(("name", "count"), [("Week", 52), ("Semester", 2)])
+def test_weeks_and_half_years_are_not_taken_for_series(data, name, count):
+    rows = [f"{year},{at},{5000 + year + at}\n" for year in range(2015, 2020) for at in range(1, count + 1)]
+    data.write_text(f"Year,{name},Visitors\n" + "".join(rows))
+    with pytest.raises(InputError, match=f"'{name}' counts periods"):
+        init_spec(data, None, None)

@@ -10,6 +10,7 @@ from tourcast.authoring.draft import Draft
 from tourcast.authoring.layout import guess_layout
 from tourcast.authoring.measures import refine
 from tourcast.authoring.spec_text import section_lines
+from tourcast.authoring.vocabulary import in_millions
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.data.faults import file_fault
 from tourcast.data.files import open_grids
@@ -86,5 +87,7 @@ def _settle(draft: Draft, problem: Problem, table: Table) -> bool:
         has_commas = (np.abs(numbers.by_mark["."]) > np.abs(numbers.by_mark[","])).any()
         # Counts are whole, but a file that is separated by commas has decimal points.
         choice = "." if has_commas or table.grid.separator == "," else ","
+        if in_millions(draft.series["value"]):
+            choice = "," if has_commas else "."
     draft.data[setting], draft.doubts[setting] = choice, problem.message
     return True

@@ -130,6 +130,10 @@ class _Layout:
             for one in candidates
             if one.columns[0] not in chosen and not one.obscurity and len(np.unique(one.cells.codes[rows])) > 1
         ]
+        for key in keys:
+            if key.obscurity == 2 and vocabulary.is_other_period(key.name):
+                message = f"{key.name!r} counts periods, but data must be monthly, quarterly or yearly."
+                raise file_fault(self.grid.file, message, "Sum the figures into months, quarters or years.")
         return [self._key_name(key, rows) for key in keys]
 
     def _period_codes(self) -> tuple[Array, Array]:

@@ -27,6 +27,10 @@ is_rate = Hint(r"occupancy|ocupacion|occupation|auslastung|doluluk|rate|ratio|pe
 is_change = Hint(r"changes?|growth|yoy|variacion?|variation|evolution|veranderung\w*|degisim|伸率|tva")
 is_whole = Hint(rf"all|{TOTAL_WORDS}")
 is_period = Hint(rf"period[eo]?|time|date|datum|fecha|zeit|tarih|donem|tid|{YEAR_WORDS}|{QUARTER_WORDS}|{MONTH_WORDS}")
+is_other_period = Hint(
+    r"^(days?|dia|jour|tag|gun|(iso )?weeks?|semana|semaine|woche|hafta|semest(er|re)|half( year)?|halbjahr)$"
+)
+in_millions = Hint(r"mill?i(on|one|oni|onen|ones|ons)|milyon|billions?|mn|mio|bn")
 names_measures = Hint(
     r"variables?|indicators?|indicador\w*|indicateurs?|indic|measures?|medidas?|metrics?|statistics?|contents|"
     r"units?|uom"
