@@ -95,3 +95,11 @@ def test_runs_that_cannot_be_compared_are_refused(reported, tmp_path):
     next(yearly.glob("runs/*/history.csv")).write_text("edited")
     with pytest.raises(tourcast.InputError, match="has been edited"):
         said(yearly, yearly)
+
+
+def test_a_lone_series_is_the_same_one_under_another_column_name(tmp_path):
+    for name, values in (("visitors", OLD[0]), ("arrivals", NEW[0])):
+        spec = {"series": {"value": name}, "forecast": {"models": ["naive"], "horizon": 2}}
+        tourcast.apply(spec, data=frame_of(values, 1).rename(columns={"value": name}), out=tmp_path)
+    assert "Revised: 1 value" in said(tmp_path)
+    assert "of the 1 outcome." in said(tmp_path)

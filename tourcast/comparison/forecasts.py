@@ -41,7 +41,7 @@ def outcome(old: Run, new: Run, numbers: Numbers) -> Finding:
     error = numbers.percent(found["mape"]) if np.isfinite(found["mape"]) else numbers.short(found["mae"])
     finding.sentences.append(
         f"In {span(own['period'])}, {headline} missed a series by {error} on average. Its {share} ranges held "
-        f"{numbers.percent(found['held'])} of the {numbers.number(len(own))} outcomes."
+        f"{numbers.percent(found['held'])} of the {numbers.number(len(own))} outcome{'s' * (len(own) > 1)}."
     )
 
     def table(caption: str, rows: pd.DataFrame, first: dict[str, tuple[str, str]]) -> Table:

@@ -66,7 +66,8 @@ def two_runs(folder: Path, new_folder: Path | None) -> tuple[Run, Run]:
         if (before := old.record.get(what)) != (after := new.record.get(what)):
             message = f"the runs differ in their {what}: {before} and {after}"
             _refuse(new_folder or folder, message, "Compare runs whose `series` have the same keys and frequency.")
-    return _read(old), _read(new)
+    latest = _read(new)
+    return _read(old, latest.record["spec"]["series"]["value"]), latest
 
 
 def _latest(folder: Path) -> StoredRun:
@@ -76,10 +77,13 @@ def _latest(folder: Path) -> StoredRun:
     return run
 
 
-def _read(run: StoredRun) -> Run:
+def _read(run: StoredRun, name_of_lone_series: str | None = None) -> Run:
+    """A series with no keys goes by the name of its column, which the two files need not share."""
     record = run.record
     if record["format_version"] != FORMAT_VERSION or not {"spec", "headline", "keys", "weights"} <= record.keys():
         _refuse(run.folder / RECORD, "this version of tourcast cannot read the run", "Apply its spec and data again.")
+
+    lone = name_of_lone_series or record["spec"]["series"]["value"]
 
     def table(name: str) -> pd.DataFrame:
         file, keys = run.folder / name, record["keys"]
@@ -87,7 +91,7 @@ def _read(run: StoredRun) -> Run:
             _refuse(file, "the file is missing or has been edited", "Restore it, or apply its spec and data again.")
         rows = read_csv(file, [*keys, "period", "model", "basis"])
         labels = rows[keys[0]].str.cat(rows[keys[1:]], sep=" / ") if keys[1:] else rows[keys[0]] if keys else None
-        rows = rows.drop(columns=keys).assign(series=record["spec"]["series"]["value"] if labels is None else labels)
+        rows = rows.drop(columns=keys).assign(series=lone if labels is None else labels)
         return rows.replace({"series": {" / ".join([TOTAL] * max(len(keys), 1)): TOTAL}})
 
     yearly = table("forecast_yearly.csv") if "forecast_yearly.csv" in run.files else None
