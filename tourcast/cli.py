@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -135,6 +136,9 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except BrokenExecutor:
+        print("A worker was killed, most often for lack of memory.\n  fix: Run again with --jobs 1.", file=sys.stderr)
+        sys.exit(1)
     except OSError as error:
         file = error.filename2 or error.filename
         print(

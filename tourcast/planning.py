@@ -20,6 +20,7 @@ from tourcast.models.base import Model
 from tourcast.models.custom import wrap
 from tourcast.scenarios.backtest import Backtest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
+from tourcast.spec.cautions import cautions
 from tourcast.spec.checks import check_against, check_alone, check_horizon
 from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
@@ -74,7 +75,7 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
     own = {name: wrap(model) for name, model in own_models.items()}
     names = Names(spec, {name: model for name, model in own.items() if model is not None})
     if strangers := [name for name, model in own.items() if model is None]:
-        fix = "Give it a `forecast(past, future, *, seed)` or an `estimator(task, *, seed)` method."
+        fix = "Pass an instance with a `forecast(past, future, *, seed)` or an `estimator(task, *, seed)` method."
         raise InputError(*(Problem(f"{name!r} is not a model", fix, ("models", name)) for name in strangers))
     draft = draft.with_problems([*names.unknown(), *names.malformed(), *check_alone(spec)])
     if not (draft.intact("data") and draft.intact("series")):
@@ -165,32 +166,9 @@ def _compile(spec: Spec, context: Context, notices: tuple[Notice, ...]) -> Plan:
     return Plan(
         spec=spec,
         context=context,
-        notices=merged([*notices, *_cautions(spec, context)]),
+        notices=merged([*notices, *cautions(spec, context)]),
         forecasts={name: projection("forecast", name, judgement(name)) for name in context.forecast_models},
         unadjusted=projection("unadjusted", spec.headline, ()) if spec.forecast.adjust else None,
         what_ifs=what_ifs,
         scenarios={name: (scenario, scenario.plan(name, context)) for name, scenario in scenarios.items()},
     )
-
-
-def _cautions(spec: Spec, context: Context) -> Iterator[Notice]:
-    panel = context.panel
-    if spec.data.synthetic:
-        yield Notice(
-            "synthetic_data",
-            "The data is SYNTHETIC: it is generated, and the results say nothing about any real place.",
-        )
-    for name, model in context.models.items():
-        yield from (replace(notice, source=name) for notice in model.cautions(panel))
-    for name, scenario in spec.scenarios.items():
-        yield from (replace(notice, source=name) for notice in scenario.cautions(context))
-    for name, shock in spec.shocks.items():
-        if shock.effect is not None and shock.has_begun(panel):
-            yield Notice(
-                "effect_measured",
-                "The data has reached this shock, so its effect is measured, not as stated.",
-                source=name,
-            )
-    if any(item.step and item.from_.first(panel.per_year) < panel.stop for item in spec.forecast.adjust):
-        message = "An adjustment starts before the data ends. If the data already shows it, it is counted twice."
-        yield Notice("adjustment_begun", message)

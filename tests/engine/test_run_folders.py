@@ -59,6 +59,13 @@ def test_an_edited_output_is_kept_under_another_name(tmp_path):
     assert_whole(tmp_path)
 
 
+def test_an_edited_record_is_kept_too(tmp_path):
+    apply(tmp_path)
+    (tmp_path / "run.json").write_text((tmp_path / "run.json").read_text().replace("{", '{"mine": 1,', 1))
+    apply(tmp_path)
+    assert ['"mine"' in file.read_text() for file in tmp_path.glob("run.edited-*.json")] == [True]
+
+
 def test_a_table_that_the_spec_no_longer_makes_does_not_linger(tmp_path):
     apply(tmp_path, what_ifs={"same": {}})
     assert (tmp_path / "what_if.csv").exists()

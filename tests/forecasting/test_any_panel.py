@@ -39,7 +39,7 @@ def test_any_panel_with_any_shocks_gives_finite_ordered_forecasts(seed, per_year
         2015,
         series={"totals": True},
         shocks={f"shock {n}": window() for n in range(random.integers(3))},
-        breaks={f"break {n}": {"from": window()["from"]} for n in range(random.integers(2))},
+        breaks={f"break {n}": {"from": window()["from"], "effect": "-30%"} for n in range(random.integers(2))},
         features={"holidays": ["ramadan"] * random.integers(2)},
         forecast={
             "horizon": int(random.integers(1, 6 * per_year)),

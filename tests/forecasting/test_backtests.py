@@ -57,7 +57,7 @@ def test_nothing_after_the_cut_moves_a_prediction_or_its_bounds(cut, seed):
     sections = {
         "series": {"totals": True},
         "shocks": {"dip": {"from": "2004-03", "to": "2005-02", "where": {"series": ["s000", "s001"]}}},
-        "breaks": {"survey": {"from": "2006-01"}},
+        "breaks": {"survey": {"from": "2001-07"}},
         "features": {"holidays": "easter"},
         "scenarios": {
             "held": {

@@ -1,10 +1,14 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 import yaml
 from support import metric, notice_kinds, panel_of, points, run, seasonal
 
+from tourcast import InputError
 from tourcast.data.calendars import days_per_period
-from tourcast.forecasting.detection import find_collapses
+from tourcast.forecasting.detection import as_spec_lines, find_collapses
 
 START, END = 122, 138  # 2020-03 to 2021-06, of data from 2010
 COVID = {"covid": {"from": "2020-03", "to": "2021-06"}}
@@ -150,3 +154,49 @@ def test_a_shock_inside_another_does_not_hide_the_latest_data():
     both = wide | {"war": {"from": "2021-02", "to": "2021-03"}}
     first, second = (points(run(values, 12, 2010, shocks=shocks)) for shocks in (wide, both))
     assert second == pytest.approx(first, rel=0.03)
+
+
+@pytest.mark.parametrize("cut", [END, END + 6, END + 18])
+def test_a_slower_recovery_is_never_higher(cut):
+    paces = {
+        name: {"shocks": {"covid": {"recovery": {"half_life": months}}}} for name, months in (("fast", 1), ("slow", 48))
+    }
+    results = run(
+        shocked(half_life=9, noise=0.04)[0][:, :cut], 12, 2010, shocks=COVID, what_ifs=paces, forecast={"horizon": 120}
+    )
+    difference = results.what_if_yearly.groupby(["scenario", "period"]).difference.sum()
+    assert (difference["slow"] < 0).all() and (difference["fast"] > 0).all()
+
+
+@pytest.mark.parametrize("months", [18, 47])
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_a_lasting_fall_is_not_forecast_to_rebound(months, share):
+    values = seasonal(1, 12)
+    usual = values[0, -12:].sum()
+    values[:, -months:] *= share
+    assert points(run(values))[0, -12:].sum() / usual == pytest.approx(share, abs=0.035)
+
+
+def test_a_shock_split_in_two_loses_as_many_visitors():
+    values = shocked()[0]
+    halves = {"first": {"from": "2020-03", "to": 2020}, "second": {"from": "2021-01", "to": "2021-06"}}
+    whole, split = (
+        run(values, 12, 2010, shocks=shocks).shocks.query("in_shock").lost.sum() for shocks in (COVID, halves)
+    )
+    assert split == pytest.approx(whole, rel=0.03)
+
+
+def test_a_break_inside_a_shock_needs_its_size():
+    with pytest.raises(InputError, match="cannot be told apart"):
+        run(shocked()[0], 12, 2010, shocks=COVID, breaks={"survey": {"from": "2021-01"}})
+
+
+def test_scattered_collapses_of_crossed_keys_name_only_those_series():
+    values = seasonal(9, 10)
+    values[[0, 4], 100:108] *= 0.05
+    panel = replace(panel_of(values), key_names=("place", "purpose"), keys=tuple(product("ABC", "xyz")))
+    lines = yaml.safe_load(as_spec_lines(find_collapses(panel), panel))["shocks"]
+    assert [shock["where"] for shock in lines.values()] == [
+        {"place": ["A"], "purpose": ["x"]},
+        {"place": ["B"], "purpose": ["y"]},
+    ]

@@ -1,9 +1,11 @@
 """What every built-in forecaster must bear. A new kind joins by being registered."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from support import panel_of, seasonal
+from support import frame_of, panel_of, seasonal, spec_of
 
+import tourcast
 from tourcast.forecasting.pipeline import predict
 from tourcast.forecasting.setup import Setup
 from tourcast.models.features import Features
@@ -73,3 +75,37 @@ def test_the_benchmarks_follow_their_definitions():
 def test_a_series_that_cannot_be_fitted_falls_back_and_is_named():
     made = predict(panel_of(awkward(1), 1), MODELS["fractional_polynomial"], 2, Setup())
     assert [notice.series for notice in made.notices if notice.kind == "fallback"] == [("s007",)]
+
+
+class Own:
+    def __init__(self, answer):
+        self.answer = answer
+
+    def forecast(self, past, future, *, seed):
+        return self.answer(past.values, np.full((past.n_series, future.horizon), 3000.0))
+
+
+def with_own(model):
+    return tourcast.apply(spec_of(forecast={"models": "own"}), data=frame_of(seasonal(2)), models={"own": model})
+
+
+def test_ones_own_model_may_work_in_place_and_return_a_dataframe():
+    def careless(values, points):
+        values /= 1000
+        return tourcast.Forecast(pd.DataFrame(points))
+
+    assert with_own(Own(careless)).forecast.equals(with_own(Own(lambda _, points: tourcast.Forecast(points))).forecast)
+
+
+@pytest.mark.parametrize(
+    ("model", "said"),
+    [
+        (Own, "Pass an instance"),
+        (Own(lambda _, points: points), "did not return a Forecast"),
+        (Own(lambda _, points: tourcast.Forecast(points.T)), "`points` the shape"),
+        (Own(lambda _, points: tourcast.Forecast(points, fitted=points)), "`fitted` the shape"),
+    ],
+)
+def test_a_mistake_in_ones_own_model_is_named(model, said):
+    with pytest.raises(tourcast.InputError, match=said):
+        with_own(model)

@@ -71,7 +71,7 @@ def text_of():
         html = (folder / name).read_text(encoding="utf-8").split("<main>")[1].split("</main>")[0]
         if section:
             html = html.split(f'<section id="{section}"')[1].split("</section>")[0].partition(">")[2]
-        html = re.sub(r"<script.*?</script>|</?(b|bdi|a|q|i)( [^>]*)?>", "", html, flags=re.S)
+        html = re.sub(r"<script.*?</script>|</?(b|bdi|a|q|i|code)( [^>]*)?>", "", html, flags=re.S)
         return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
 
     return text

@@ -113,6 +113,8 @@ def test_another_encoding_is_named_not_guessed(write):
         ("forecast:\n\thorizon: 2", "spaces, not tabs"),
         ("title: [unclosed", "brackets"),
         ("title: !!python/name:os.getcwd ''", "plain values"),
+        ("targets: {a: {period: 2020, at_least: 60,000,000}}", "no separators"),
+        ("forecast: {adjust: {from: 2020, step: '5', reason: x}}", "with a % sign"),
         ("version: 2", "Write 1"),
         ("forecast: {horizon: true}", "whole number"),
         ("forecast: {horizon: 9999}", "50 years"),

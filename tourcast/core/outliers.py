@@ -15,10 +15,12 @@ from tourcast.core.arrays import (
     shifted,
 )
 from tourcast.core.panel import Array
+from tourcast.core.zeros import patchiness
 
 _SPREADS = 4.0
 _LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
-_AT_AN_END = {1: (2.4, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
+_AT_THE_START = 1.2
+_AT_THE_END = {1: (2.4, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
 """How much larger a rise, and a fall, must be at an end of the series, where a real change looks the same."""
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _SERIES_PER_BLOCK = 128
@@ -37,14 +39,15 @@ def repairs(values: Array, per_year: int) -> Array:
 
 def _repairs(values: Array, per_year: int) -> Array:
     floor = _FLOOR * quantile(values, 0.75)[:, None]
-    floor = np.where(floor > 0, floor, np.nan)  # a series that is mostly zeros has no typical value
+    # A series that is mostly zeros, or zero at random, has no typical value to stray from.
+    floor = np.where((floor > 0) & (patchiness(values, per_year) == 0), floor, np.nan)
     logs = np.log(values / floor + 1).astype(np.float32)
     plain = logs - _season(logs, per_year)
     drift = np.nan_to_num(median(logs - shifted(logs, per_year)))[:, None] / per_year
     up = plain - shifted(carry_forward(plain), 1) - drift
     down = plain - shifted(carry_forward(plain[:, ::-1])[:, ::-1], -1) + drift
     only = np.fmax(up, down)
-    at_an_end = np.abs(only) / np.where(only > 0, *_AT_AN_END[per_year])
+    at_an_end = np.abs(only) / np.where(np.isnan(up), _AT_THE_START, np.where(only > 0, *_AT_THE_END[per_year]))
     size = np.where(np.isnan(up + down), at_an_end, np.minimum(np.abs(up), np.abs(down)) * (up * down > 0))
     usual = quantile(np.abs(up), 0.6)[:, None]
     # The neighbour of a stray value at an end also seems to jump, and so does a value between two of them.

@@ -2,6 +2,7 @@
 
 import datetime
 import inspect
+import re
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -75,8 +76,10 @@ def _as_fraction(value: Any) -> Any:
 
 
 def _as_change(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+\.?\d*", value.strip()):
+        value = float(value)
     if isinstance(value, int | float) and abs(value) > 1:
-        raise ValueError(f"{value} could mean {value}% or {value * 100:g}%. Write it with a % sign.")
+        raise ValueError(f"{value:g} could mean {value:g}% or {value * 100:g}%. Write it with a % sign.")
     return _as_fraction(value)
 
 

@@ -10,7 +10,7 @@ KNOWN = "known"
 
 OUTPUT_COLUMNS = frozenset(
     {"period", "model", "forecast", "value", "scenario", "fold", "step", "actual", "in_shock", "basis"}
-    | {"unadjusted", "baseline", "difference", "without_shock", "lost"}
+    | {"shock", "unadjusted", "baseline", "difference", "without_shock", "lost"}
 )
 """Names that a key cannot have, besides `lo_80`, `hi_80` and the like."""
 

@@ -16,7 +16,7 @@ _NAMED = re.compile(
     rf"\b({TOTAL_WORDS}|subtotal)\b|計$|^world$|^(all|european union|euro area|e[ua] ?\d\d)\b(?! (other|inclusive))"
 )
 ROUNDING = 0.005
-_FEWEST_PERIODS = 5
+_FEWEST_SUMS, _FEWEST_PERIODS = 4, 5
 _MOST_LABELS, _MOST_CELLS = 300, 2_000_000
 
 
@@ -105,7 +105,7 @@ class _Key:
         if parts.sum() < 2 or not 0.5 * self.size[whole] < self.size[parts].sum() < 2 * self.size[whole]:
             return False
         values, sums, _ = self._against(whole, parts)
-        if len(values) < _FEWEST_PERIODS or np.mean(np.abs(sums - values) <= ROUNDING * values) < 0.9:
+        if len(values) < _FEWEST_SUMS or np.mean(np.abs(sums - values) <= ROUNDING * values) < 0.9:
             return False
         # Parts that move in step, such as 1, 2 and 3 times one curve, can add up by coincidence.
         family = self.family[self.label == whole][self.filled[self.label == whole].sum(1).argmax()]

@@ -29,8 +29,18 @@ class Break(Selection):
     def has_happened(self, panel: Panel) -> bool:
         return panel.start < self.from_.first(panel.per_year) < panel.stop
 
-    def check(self, panel: Panel) -> Iterator[Problem]:
-        yield from super().check(panel)
+    def check_against(self, panel: Panel, shocked: Array) -> Iterator[Problem]:
+        if problems := list(self.check(panel)):
+            yield from problems
+            return
+        cut = self.from_.first(panel.per_year) - panel.start
+        if (
+            self.effect is None
+            and cut > 0
+            and shocked[panel.matching(self.where), cut - 1 : cut + panel.per_year].any()
+        ):
+            fix = "State its size, as in `effect: 12%`."
+            yield Problem("the break falls in or next to a shock, so the two cannot be told apart", fix)
         if self.from_.first(panel.per_year) >= panel.stop:
             fix = "Put a change that is still to come under `forecast.adjust`."
             yield Problem(f"the data ends in {panel.periods[-1]}, before the break", fix, ("from",))

@@ -15,6 +15,7 @@ from tourcast.core.arrays import (
     trailing_mean,
 )
 from tourcast.core.panel import Array, Panel
+from tourcast.core.zeros import patchiness
 from tourcast.forecasting.spread import Spread, to_scale
 from tourcast.models.batched.prepared import YEARS_MODELLED
 
@@ -63,8 +64,10 @@ def calibrate(
 ) -> Spread:
     """`past` is as the model saw it, and `factor` (series × horizon) is what the pipeline multiplies by."""
     year, horizon = past.per_year, factor.shape[1]
+    patchy = patchiness(past.values, year)
     level = carry_both_ways(trailing_mean(past.values, max(year, 2)))
-    offset = _OFFSET * np.maximum(level, 0.05 * mean(past.values)[:, None]) + 1e-12
+    level = np.where(patchy > 0, mean(past.values)[:, None], level)
+    offset = (_OFFSET + patchy) * np.maximum(level, 0.05 * mean(past.values)[:, None]) + 1e-12
     at_origins = offset[:, np.array(origins, dtype=int) - 1].T[..., None]
     errors = to_scale(truth, at_origins, past.maximum) - to_scale(replays, at_origins, past.maximum)
 

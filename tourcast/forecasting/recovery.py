@@ -12,6 +12,7 @@ from tourcast.forecasting.shocks import Recovery
 YEARS_FITTED = 5
 """How long after its window a shock is followed."""
 
+_STATED_SPREAD = 0.08  # of a ceiling that is stated
 _HEDGE = 0.25  # the weight of a forecast that holds the latest ratio
 _HEDGED_NOISE = 0.05  # a course that is cleaner than this is hedged less
 _TYPICAL_NOISE = 0.12
@@ -41,9 +42,15 @@ class FittedRecovery:
         return np.minimum(np.hypot(speed, ceiling) * (1 - left) / (ahead + 0.05), _WIDEST)
 
 
-def fit_recovery(ratios: Array, path: Array, window: int, length: int, year: int, stated: Recovery) -> FittedRecovery:
+def fit_recovery(
+    ratios: Array, path: Array, window: int, length: int, year: int, stated: Recovery, current: Array
+) -> FittedRecovery:
     """`ratios` (series × period from the shock's start) is actual over `path`; the first `window` of them lie
-    inside the shock. The course is given for `length` periods."""
+    inside the shock. The course is given for `length` periods.
+
+    The past is always fitted freely. What is `stated` shapes only the course ahead, of the series whose recovery
+    is still `current`: forcing a slow half-life on a fast climb would inflate the ceiling instead.
+    """
     periods = np.arange(ratios.shape[1])
     lingering = (trailing_mean(ratios, max(year // 4, 1)) < _STILL_DOWN) & (periods < window + 2 * year)
     inside = periods < np.maximum(window, latest_seen(lingering)[:, -1:] + 1)
@@ -62,7 +69,7 @@ def fit_recovery(ratios: Array, path: Array, window: int, length: int, year: int
     # A low season's ratio is noisy, and neighbouring months repeat each other's news.
     size = np.minimum(np.nan_to_num(ratio(path, mean(path)[:, None])), 1.5)
     weights = used * size / (np.square(noise)[:, None] * max(1, year / 6))
-    curve, ceiling, half_life, spread = fit_curve(ratios, weights, year, stated)
+    curve, ceiling, half_life, spread = fit_curve(ratios, weights, year)
 
     since = np.arange(length) - np.maximum(last, 0)
     latest = np.where(
@@ -70,8 +77,12 @@ def fit_recovery(ratios: Array, path: Array, window: int, length: int, year: int
         _latest_ratio(ratios, path, last, bottom_end, ceiling, half_life, year),
         np.take_along_axis(curve, last, 1),
     )
+    if stated.half_life:
+        half_life = np.where(current, stated.half_life, half_life)
+    if stated.ceiling:
+        ceiling, spread = np.where(current, stated.ceiling, ceiling), np.where(current, _STATED_SPREAD, spread)
     course = ceiling[:, None] + (latest - ceiling[:, None]) * 0.5 ** (np.maximum(since, 0) / half_life[:, None])
-    if stated.ceiling is None and stated.half_life is None:
+    if stated.is_hedged:
         course += _HEDGE * np.minimum(noise / _HEDGED_NOISE, 1)[:, None] * (latest - course)
     past = np.where(inside, np.nan_to_num(carry_forward(ratios), nan=1), curve)
     course[:, : len(periods)] = np.where(periods < last, past, course[:, : len(periods)])

@@ -8,33 +8,28 @@ import numpy as np
 
 from tourcast.core.arrays import carry_forward, softmax, trailing_mean
 from tourcast.core.panel import Array
-from tourcast.forecasting.shocks import Recovery
 
 _HALF_LIVES = 2.0 ** np.arange(-3, 1.1, 0.25)  # in years
 _HALF_LIFE_SPREAD = 0.9  # of its logarithm, round one year
 _CEILING_SPREADS, _CEILING_ODDS = (0.12, 0.45), (0.8, 0.2)
 """Most markets settle near their old path, and some far from it."""
-_STATED_CEILING_SPREAD = 0.08
 _PANEL_SHARE = 0.5
 
 
-def fit_curve(ratios: Array, weights: Array, year: int, stated: Recovery) -> tuple[Array, Array, Array, Array]:
+def fit_curve(ratios: Array, weights: Array, year: int) -> tuple[Array, Array, Array, Array]:
     """The fitted ratios, and for each series the ceiling, the half-life and the ceiling's spread. `weights` is
     one over each ratio's variance.
 
     It is fitted twice: the second time each series' prior leans toward the first fit of the whole panel.
     """
-    half_lives = np.array([stated.half_life]) if stated.half_life else _HALF_LIVES * year
+    half_lives = _HALF_LIVES * year
     periods = np.arange(ratios.shape[1])
     elapsed = np.maximum(periods - (weights > 0).argmax(axis=1)[:, None], 0)
     left = (0.5 ** (periods / half_lives[:, None])).astype(np.float32)[:, elapsed]
-    if stated.ceiling:
-        expected, spreads = np.full(len(ratios), stated.ceiling), np.full(2, 1e-5)
-    else:  # a market that has passed its old path is expected to stay above it
-        expected = np.fmax(carry_forward(trailing_mean(ratios, max(year // 2, 1)))[:, -1], 1)
-        spreads = np.array(_CEILING_SPREADS)
+    # A market that has passed its old path is expected to stay above it.
+    expected = np.fmax(carry_forward(trailing_mean(ratios, max(year // 2, 1)))[:, -1], 1)
     # From here on, arrays are spread × half-life × series.
-    regression = _Regression(np.nan_to_num(ratios), weights, left, spreads[:, None, None])
+    regression = _Regression(np.nan_to_num(ratios), weights, left, np.array(_CEILING_SPREADS)[:, None, None])
     prior = (
         np.log(_CEILING_ODDS)[:, None, None] - 0.5 * np.square(np.log(half_lives / year) / _HALF_LIFE_SPREAD)[:, None]
     )
@@ -42,8 +37,7 @@ def fit_curve(ratios: Array, weights: Array, year: int, stated: Recovery) -> tup
 
     _, ceilings, _, evidence = regression.given(expected)
     trust = _PANEL_SHARE * (len(ratios) - 1) / (len(ratios) + 2)
-    if not stated.ceiling:
-        expected += trust * (np.median((softmax(evidence + prior, grid) * ceilings).sum(grid)) - expected)
+    expected += trust * (np.median((softmax(evidence + prior, grid) * ceilings).sum(grid)) - expected)
     prior = prior + 2 * trust * evidence.max(axis=0).mean(axis=1, keepdims=True)
     starts, ceilings, variances, evidence = regression.given(expected)
     chances = softmax(evidence + prior, grid)
@@ -51,8 +45,6 @@ def fit_curve(ratios: Array, weights: Array, year: int, stated: Recovery) -> tup
     ceiling = (chances * ceilings).sum(grid)
     curve = ceiling[:, None] + np.einsum("hs,hst->st", (chances * (starts - ceilings)).sum(axis=0), left)
     half_life = np.exp(np.log(half_lives) @ chances.sum(axis=0))
-    if stated.ceiling:
-        return curve, expected, half_life, np.full_like(expected, _STATED_CEILING_SPREAD)
     spread = np.sqrt((chances * (variances + np.square(ceilings - ceiling))).sum(grid))
     return curve, np.maximum(ceiling, 0.02), half_life, spread
 

@@ -7,6 +7,7 @@ import numpy as np
 from tourcast.core.arrays import any_in_row, mean, ratio
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
+from tourcast.core.zeros import before_opening
 from tourcast.forecasting.breaks import break_factors
 from tourcast.forecasting.detection import already_down, detection_notice, find_collapses
 from tourcast.forecasting.prediction import ShockEffect
@@ -27,6 +28,8 @@ class Usual:
     """Series × past. Inside a shock, the path that the series was on."""
     factor: Array
     """Series × (past + horizon): actual over usual."""
+    settled: Array
+    """The same, less any shock that ran straight into another: the next one's loss is counted from before both."""
     inside: Array
     """Series × past: where `values` was not observed."""
     doubt: Array
@@ -44,10 +47,15 @@ def usual_past(past: Panel, model: Model, horizon: int, setup: Setup, calendar: 
     usual = Usual(
         past.values / factor[:, :now],
         factor,
+        factor.copy(),
         np.zeros_like(declared),
         np.zeros((past.n_series, horizon)),
         notices=notices,
     )
+    unopened = before_opening(past.values, past.per_year)
+    usual.values[unopened] = np.nan
+    message = "A long run of zeros at the start is read as the time before the series opened, and is not fitted."
+    usual.notices += notice_for(past, any_in_row(unopened), "leading_zeros", message)
     shocks: list[tuple[int | None, Shock]] = list(enumerate(setup.shocks))
     if setup.detects_for(model) and (found := find_collapses(replace(past, values=usual.values), declared)):
         shocks += [(None, shock) for shock in found]
@@ -96,12 +104,13 @@ def _remove(
     expected = path[:, : seen.stop - first]
     telling = ~overtaken & (expected > _NEXT_TO_NOTHING * mean(plain)[:, None])
     ratios = np.where(telling, np.minimum(ratio(plain[:, seen], expected), _MOST_RATIO), np.nan)
-    fit = fit_recovery(ratios, expected, stop - first, end - first, past.per_year, shock.recovery)
+    current = ~overtaken[:, -1] & (now <= reach)
+    fit = fit_recovery(ratios, expected, stop - first, end - first, past.per_year, shock.recovery, current)
 
     path *= feasts[rows, first:reach]
     without = np.full((past.n_series, path.shape[1]), np.nan)
     cut_short = np.pad(overtaken, ((0, 0), (0, path.shape[1] - overtaken.shape[1])), mode="edge")
-    without[rows] = np.where(cut_short, np.nan, path * usual.factor[rows, first:reach])
+    without[rows] = np.where(cut_short, np.nan, path * usual.settled[rows, first:reach])
     ceiling, half_life = np.full((2, past.n_series), np.nan)
     ceiling[rows], half_life[rows] = fit.ceiling, fit.half_life
     usual.shocks.append(
@@ -111,6 +120,9 @@ def _remove(
     down = np.zeros((len(rows), now), dtype=bool)
     down[:, seen] = fit.inside & ~overtaken
     usual.factor[rows, first:] *= fit.course
+    usual.settled[rows, first:] *= np.where(
+        overtaken[:, stop - first :][:, :1].any(axis=1, keepdims=True), 1, fit.course
+    )
     usual.values[rows, first:] /= fit.course[:, : now - first]
     usual.values[rows, seen] = np.where(down[:, seen], path[:, : seen.stop - first], usual.values[rows, seen])
     usual.inside[rows] |= down

@@ -1,5 +1,7 @@
 """Forecasters and learners that the user wrote in Python."""
 
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -36,12 +38,26 @@ class CustomForecaster(Model):
         return model
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
-        forecast = self._forecaster.forecast(past, future, seed=seed)
-        wanted = (past.n_series, future.horizon)
-        if not isinstance(forecast, Forecast) or np.shape(forecast.points) != wanted:
-            message = f"{type(self._forecaster).__name__}.forecast did not return {wanted[0]} × {wanted[1]} points"
-            raise InputError(Problem(message, "Return tourcast.Forecast(points), series × horizon.", ("models",)))
-        return forecast
+        # Copies, so that a model which works in place cannot change the data for what follows.
+        own = replace(past, values=past.values.copy(), drivers=deepcopy(past.drivers))
+        made = self._forecaster.forecast(own, deepcopy(future), seed=seed)
+        if not isinstance(made, Forecast):
+            raise self._fault("did not return a Forecast", "Return tourcast.Forecast(points).")
+        shapes = {
+            "points": (past.n_series, future.horizon),
+            "fitted": past.values.shape,
+            "replays": (len(future.replay_from), past.n_series, future.replay_horizon),
+        }
+        arrays: dict[str, Any] = {}
+        for name, shape in shapes.items():
+            if name == "points" or getattr(made, name) is not None:
+                arrays[name] = np.asarray(getattr(made, name), dtype=float)
+                if arrays[name].shape != shape:
+                    raise self._fault(f"gave `{name}` the shape {arrays[name].shape}", f"Give it the shape {shape}.")
+        return replace(made, **arrays)
+
+    def _fault(self, message: str, fix: str) -> InputError:
+        return InputError(Problem(f"{type(self._forecaster).__name__}.forecast {message}", fix, ("models",)))
 
     @property
     def is_users_code(self) -> bool:
@@ -90,6 +106,8 @@ class CustomLearner(SingleLearner):
 
 def wrap(model: object) -> Model | None:
     """The user's object as a model, or None if it follows neither protocol."""
+    if isinstance(model, type):
+        return None
     if isinstance(model, Model):
         return model
     if isinstance(model, Forecaster):

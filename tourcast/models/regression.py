@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from tourcast.core.arrays import carry_both_ways
+from tourcast.core.arrays import any_in_row, carry_both_ways
 from tourcast.core.forecast import Forecast, Future
-from tourcast.core.notices import Notice
+from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.models.base import Model
 from tourcast.models.learning.base import long_wait
@@ -45,7 +45,13 @@ class SeriesRegression(Model):
                     paths[row, first:] = peak * self.path(values[first:] / peak, regressors, past.per_year, seed)
                 except (RuntimeError, np.linalg.LinAlgError):
                     continue  # the optimiser gave up, and the pipeline falls back for this series
-        return Forecast(points=paths[:, now:], fitted=paths[:, :now])
+        gappy = np.zeros(past.n_series, dtype=bool)
+        for column in columns:
+            gappy |= any_in_row(np.isnan(column) & ~np.isnan(paths))
+        message = "A driver has gaps. Each takes the value before it, and a driver with no values is left out."
+        return Forecast(
+            paths[:, now:], fitted=paths[:, :now], notices=notice_for(past, gappy, "driver_filled", message)
+        )
 
     def drivers_used(self, panel: Panel) -> tuple[str, ...]:
         return self.features.drivers_used(panel)

@@ -12,7 +12,7 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Array
 from tourcast.core.steps import Step
 from tourcast.engine.runner import Outcome
-from tourcast.forecasting.detection import collapse_name
+from tourcast.forecasting.detection import collapse_names
 from tourcast.forecasting.hierarchy import Hierarchy, weights_through
 from tourcast.forecasting.prediction import Prediction, ShockEffect
 from tourcast.forecasting.projection import Projection, whole_years
@@ -145,12 +145,10 @@ class Results:
     @cached_property
     def past_shocks(self) -> list[ShockResult]:
         names = [name for name, shock in self.spec.shocks.items() if shock.has_begun(self.panel)]
+        effects = self.models[self.headline].prediction.shocks
+        detected = iter(collapse_names([self.panel.period(each.first) for each in effects if each.declared is None]))
         return [
-            self._shock(
-                effect,
-                collapse_name(self.panel.period(effect.first)) if effect.declared is None else names[effect.declared],
-            )
-            for effect in self.models[self.headline].prediction.shocks
+            self._shock(each, next(detected) if each.declared is None else names[each.declared]) for each in effects
         ]
 
     def _shock(self, effect: ShockEffect, name: str) -> ShockResult:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tourcast.core.settings import Change, Many, Settings, Text, When, Where
 from tourcast.forecasting.adjustments import Adjustment
-from tourcast.forecasting.shocks import Recovery, Shock
+from tourcast.forecasting.shocks import Recovery, RecoveryAtAnotherPace, Shock
 
 
 class ShockChange(Settings):
@@ -21,7 +21,9 @@ class ShockChange(Settings):
     def applied_to(self, shock: Shock | None) -> Shock:
         old = shock.model_dump(by_alias=True, exclude_unset=True) if shock else {}
         new = self.model_dump(by_alias=True, exclude_unset=True)
-        return Shock.model_validate(old | new | {"recovery": old.get("recovery", {}) | new.get("recovery", {})})
+        form = RecoveryAtAnotherPace if shock and shock.recovery.is_hedged else Recovery
+        recovery = form(**old.get("recovery", {}) | new.get("recovery", {}))
+        return Shock.model_validate(old | new | {"recovery": recovery})
 
 
 class WhatIf(Settings):

@@ -121,6 +121,9 @@ class _Reader:
             key = key_node.value
             if not isinstance(key, str):
                 self.problems.append(Problem("a key must be plain text", "Put it in quotes.", place=self.at(key_node)))
+            elif node.flow_style and not value_node.value and re.fullmatch(r"\d{3}", key):
+                problem = "a comma inside a number splits it in two"
+                raise yaml.MarkedYAMLError(None, None, problem, key_node.start_mark, "Write it with no separators.")
             elif key == "<<":
                 for source in value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]:
                     if not isinstance(source, yaml.MappingNode):

@@ -48,9 +48,13 @@ def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[N
         try:
             run = _write(work / "run", writers, record)
             earlier = _runs(folder)
-            shutil.copytree(run.folder, work / "new")
+            (work / "new").mkdir()
+            for file in run.folder.iterdir():
+                shutil.copyfile(file, work / "new" / file.name)
             unchanged = _unchanged(folder, earlier)
-            notices = _set_edits_aside(folder, [name for name in writers if name not in unchanged])
+            notices = _set_edits_aside(
+                folder, [name for name in writers if name not in unchanged] + _record_edited(folder)
+            )
             with ExitStack() as undo:
                 # Named by when it is published, which the lock puts in order.
                 kept = run.folder.rename(runs / f"{_now()}-{record['data_hash'][:8]}")
@@ -86,6 +90,12 @@ def _unchanged(folder: Path, runs: list[StoredRun]) -> set[str]:
     """The files in the folder that are still as one of the runs wrote them."""
     written = {item for run in runs for item in run.files.items()}
     return {name for name in dict(written) if (folder / name).is_file() and (name, checksum(folder / name)) in written}
+
+
+def _record_edited(folder: Path) -> list[str]:
+    """run.json cannot hold its own checksum, so it is compared with those of the kept runs."""
+    top, kept = stored_run(folder), [run.record for run in kept_runs(folder)]
+    return [RECORD] if top and kept and top.record not in kept else []
 
 
 def _set_edits_aside(folder: Path, names: Iterable[str]) -> list[Notice]:

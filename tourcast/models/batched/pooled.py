@@ -50,8 +50,9 @@ class _Table:
         volatility = self.data.volatility[series, origin - 1, None]
         years = np.clip((self.history[series, origin - 1] - 1) // year, 0, _GROWTH_YEARS)
         growth = (window[:, -1] - self.data.logs[series, origin - 1 - years * year]) / (years + 1)
-        # The last column is an intercept that a series without any movement does not get.
-        plain = [window - level, np.clip(growth[:, None], -volatility, volatility), np.minimum(2 * volatility, 0.1)]
+        # A series without any movement gets no intercept.
+        intercept = np.minimum(2 * volatility, 0.1) / (1 + self.data.floor[series])
+        plain = [window - level, np.clip(growth[:, None], -volatility, volatility), intercept]
         inputs = np.hstack(plain, dtype=np.float32)
         # Every input comes again times the series' roughness, since rough and smooth series want other weights.
         roughness = np.abs(np.diff(window[:, year:] - window[:, :-year], axis=1)).mean(axis=1, keepdims=True)

@@ -18,6 +18,7 @@ from tourcast.core.arrays import (
     trailing_mean,
 )
 from tourcast.core.panel import Array
+from tourcast.core.zeros import patchiness
 
 FIRST_YEARS = 3
 """The first season is estimated from this many years, so forecasts from origins among them are not real."""
@@ -37,6 +38,7 @@ class Prepared:
     """Where `logs` was observed. Only there do errors count."""
     unit: Array
     floor: Array
+    """Added before the logarithm. It shrinks changes, so a growth taken from other series is divided by 1 + this."""
     growth: Array
     """Series × origin: the usual yearly change of `logs`, leaning toward the panel's where it is uncertain."""
     volatility: Array
@@ -50,15 +52,14 @@ class Prepared:
         unit = mean(values)[:, None]
         unit = np.where(unit > 0, unit, 1)
         floor = np.maximum(_FLOOR - np.nanmin(values, axis=1, keepdims=True) / unit, 0)
+        floor += 4 * patchiness(values, year)  # more than intervals need, since any curve that is left lowers the sums
         run_in = year + 1
         logs = padded(np.log(values / unit + floor).astype(np.float32), before=run_in)
         changes = logs - shifted(logs, year)
         volatility = np.nan_to_num(carry_both_ways(trailing_mean(np.abs(changes), 6 * year)), nan=0.1).astype(
             np.float32
         )
-        growth = _usual_growth(
-            np.clip(changes, -2.5 * volatility, 2.5 * volatility), volatility, year, origins + run_in
-        )
+        growth = _usual_growth(np.clip(changes, -2.5 * volatility, 2.5 * volatility), floor, year, origins + run_in)
         return cls(_filled(logs, year), ~np.isnan(logs), unit, floor, growth, volatility, year, origins + run_in)
 
     @property
@@ -76,7 +77,7 @@ class Prepared:
         return np.maximum(np.exp(logs, dtype=np.float64) - self.floor, 0) * self.unit
 
 
-def _usual_growth(changes: Array, volatility: Array, year: int, origins: Array) -> Array:
+def _usual_growth(changes: Array, floor: Array, year: int, origins: Array) -> Array:
     seen = ~np.isnan(changes)
     age = origins - 1 - np.arange(seen.shape[1])[:, None]
     weights = np.where(age >= 0, 0.5 ** (np.abs(age) / (_GROWTH_MEMORY * year)) / year, 0).astype(np.float32)
@@ -86,7 +87,7 @@ def _usual_growth(changes: Array, volatility: Array, year: int, origins: Array) 
     known = years > 0
     panel = np.nan_to_num(median(np.where(known, own, np.nan).T))
     lean = np.where(known, doubt / (doubt + _OWN_GROWTH**2), 1) * _MOST_LEAN
-    return own + lean * (panel - own)
+    return own + lean * (panel / (1 + floor) - own)
 
 
 def _filled(logs: Array, year: int) -> Array:

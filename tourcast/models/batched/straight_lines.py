@@ -17,7 +17,7 @@ def straight_lines(data: Prepared) -> Array:
     own = -np.expm1(data.logs[:, :1] - latest) / years
     # A series that hardly moves is not made to follow the others.
     volatility = data.volatility[:, data.origins - 1]
-    shared = np.clip(median(data.growth.T), -volatility, volatility)
+    shared = np.clip(median(data.growth.T), -volatility, volatility) / (1 + data.floor)
     steps = np.arange(1, data.horizon + 1)
     lines = [np.log(np.maximum(1 + slope.T[..., None] * steps, _LOWEST)) for slope in (own, shared)]
     return latest.T[..., None] + np.mean(lines, axis=0)
