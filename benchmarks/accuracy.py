@@ -72,6 +72,15 @@ def on_the_competition(peer: str, folder: Path) -> None:
         show(name, pd.concat(rows for rows, _ in runs)[["MAPE"]], f"{totals[name]:.2f} s")
 
 
+def inside_the_training_parts() -> None:
+    print("Competition, four origins inside the training parts")
+    for frequency, per_year in FREQUENCIES.items():
+        training, test = competition(frequency)
+        backtest = {"kind": "backtest", "horizon": test.period.nunique(), "folds": 4, "step": per_year + 1}
+        metrics = tourcast.apply({"series": SERIES, "scenarios": {"inside": backtest}}, data=training).metrics
+        show(frequency, metrics.pivot(index="model", columns="metric", values="value")[["coverage_80", "coverage_95"]])
+
+
 def split(table: pd.DataFrame, first: str, last: str, horizon: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[table.period.between(first, last)], table[table.period > last].groupby("series").head(horizon)
 
@@ -113,6 +122,7 @@ if __name__ == "__main__":
     python = peer_python(__doc__, "statsforecast")
     with tempfile.TemporaryDirectory() as scratch:
         on_the_competition(python, Path(scratch))
+        inside_the_training_parts()
         if not (tidy := SHARED / "data" / "tidy").is_dir():
             sys.exit("The rest is skipped: ../shared/data is absent.")
         arrivals, saudi = pd.read_csv(tidy / "australia_arrivals.csv"), pd.read_csv(tidy / "saudi_purposes.csv")

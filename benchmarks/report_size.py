@@ -31,8 +31,11 @@ def until_usable(browser: Browser, file: Path) -> tuple[float, float, int]:
     page.goto(file.as_uri())
     page.wait_for_function("document.querySelector('#summary .js-line') !== null")
     offered = page.evaluate("document.getElementById('series-picker').length")
-    page.fill("#series-search", "place 7")
-    page.wait_for_function("document.querySelector('#explorer figcaption').textContent.includes('place 7')")
+    wanted = page.evaluate("[...document.getElementById('series-picker').options].at(-1).textContent")
+    page.fill("#series-search", wanted)
+    page.wait_for_function(
+        "name => document.querySelector('#explorer figcaption').textContent.includes(name)", arg=wanted
+    )
     took = time.perf_counter() - started
     metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
     page.close()

@@ -18,7 +18,7 @@ from tourcast.forecasting.setup import Setup
 from tourcast.forecasting.steps import prediction_step, projection_step
 from tourcast.models.base import Model
 from tourcast.models.custom import wrap
-from tourcast.scenarios.backtest import Backtest
+from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.spec.cautions import cautions
 from tourcast.spec.checks import check_against, check_alone, check_horizon
@@ -161,7 +161,7 @@ def _compile(spec: Spec, context: Context, notices: tuple[Notice, ...]) -> Plan:
             projection(label, name, judgement(name) + what_if.adjust, setup),
         )
     scenarios: dict[str, Scenario] = dict(spec.scenarios)
-    if not scenarios and (backtest := Backtest.by_default(context)):
+    if not scenarios and (backtest := DefaultBacktest.fitting(context)):
         scenarios["backtest"] = backtest
     return Plan(
         spec=spec,

@@ -32,6 +32,11 @@ SHAPES = {
     "no total ever": ([[1, 2, 3, np.nan, np.nan], [np.nan] * 3 + [4, 5]], 1, {"series": {"totals": True}}),
     "short horizon": (seasonal(2, 4), 12, {"forecast": {"horizon": 5, "levels": [50]}}),
     "rate": (seasonal(2, 4, 4) / 2e4, 4, {"series": {"kind": "rate"}}),
+    "a block in a shock": (
+        seasonal(2, 9, 1),
+        1,
+        {"shocks": {"dip": {"from": 2005, "to": 2006}}, "scenarios": {"cv": {"kind": "time_series_cv", "folds": 3}}},
+    ),
     "all in a shock": (seasonal(1, 6, 1), 1, {"shocks": {"long": {"from": 2001}}}),
 }
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
 from tourcast.scenarios.base import Context
 from tourcast.scenarios.temporal import Fold, Temporal
@@ -30,21 +31,6 @@ class Backtest(Temporal):
 
     scores_training = False
 
-    @classmethod
-    def by_default(cls, context: Context) -> Self | None:
-        """The headline against seasonal naive, as far ahead as the forecast if the data allows. None if the
-        data is too short to hold anything out."""
-        panel = context.panel
-        spare = panel.n_periods - max(panel.per_year, 2, panel.n_periods // 2)
-        if spare < 1:
-            return None
-        horizon = min(context.horizon, max(2 * panel.per_year, 4), max(spare * 2 // 3, 1))
-        # Many series give a sound score from one origin; a few need several.
-        wanted = min(_DEFAULT_FOLDS, -(-_SERIES_FOLDS_ENOUGH // (2 * panel.n_series)))
-        folds = min(wanted, (spare - horizon) // panel.per_year + 1)
-        models = tuple(dict.fromkeys([context.forecast_models[0], BENCHMARK]))
-        return cls(models=models, horizon=horizon, folds=folds, step=panel.per_year)
-
     def cuts(self, context: Context) -> list[Fold]:
         horizon = self.horizon or max(context.panel.per_year, 2)
         last = context.panel.stop - horizon
@@ -58,3 +44,26 @@ class Backtest(Temporal):
                 f"the backtest needs {panel.n_periods + missing} periods, and the data has {panel.n_periods}",
                 "Lower `folds`, `horizon` or `step`.",
             )
+
+
+class DefaultBacktest(Backtest):
+    """The headline is set against seasonal naive, from earlier origins that each know only what came before them."""
+
+    @classmethod
+    def fitting(cls, context: Context) -> Self | None:
+        """As far ahead as the forecast if the data allows. None if the
+        data is too short to hold anything out."""
+        panel = context.panel
+        spare = panel.n_periods - max(panel.per_year, 2, panel.n_periods // 2)
+        if spare < 1:
+            return None
+        horizon = min(context.horizon, max(2 * panel.per_year, 4), max(spare * 2 // 3, 1))
+        # Many series give a sound score from one origin; a few need several.
+        wanted = min(_DEFAULT_FOLDS, -(-_SERIES_FOLDS_ENOUGH // (2 * panel.n_series)))
+        folds = min(wanted, (spare - horizon) // panel.per_year + 1)
+        models = tuple(dict.fromkeys([context.forecast_models[0], BENCHMARK]))
+        return cls(models=models, horizon=horizon, folds=folds, step=panel.per_year)
+
+    def unscored(self, context: Context) -> Array:
+        """A collapse that the headline found is left out too."""
+        return context.shocked([context.models[context.forecast_models[0]]])

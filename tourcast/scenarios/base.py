@@ -1,8 +1,7 @@
 """What the planner may ask of any scenario, and what a scenario gives back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -30,12 +29,11 @@ class Context:
     levels: tuple[float, ...]
     setup: Setup
 
-    @cached_property
-    def shocked(self) -> Array:
-        """Series × period: what scores leave out. That is the declared shocks, and a collapse of the whole panel
-        that the headline treats as one."""
+    def shocked(self, models: Iterable[Model]) -> Array:
+        """Series × period: the declared shocks, and a collapse of the whole panel if one of the models would
+        treat it as a shock."""
         declared = inside_any(self.setup.shocks, self.panel)
-        if not self.setup.detects_for(self.models[self.forecast_models[0]]):
+        if not any(map(self.setup.detects_for, models)):
             return declared
         found = tuple(shock for shock in find_collapses(self.panel, declared) if not shock.where)
         return declared | inside_any(found, self.panel)

@@ -14,6 +14,7 @@ from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
 from tourcast.core.steps import Output, Work
 from tourcast.forecasting.prediction import Prediction
+from tourcast.forecasting.shocks import inside_any
 from tourcast.forecasting.steps import prediction_step
 from tourcast.models.learning.base import as_learner
 from tourcast.models.learning.encoding import training_table
@@ -58,6 +59,10 @@ class Temporal(Scored):
             training_table(as_learner(model).table_features(), past) for model in self.contestants(context).values()
         )
 
+    def unscored(self, context: Context) -> Array:
+        """Series × period: only the declared shocks, so that all of a spec's scenarios score the same periods."""
+        return inside_any(context.setup.shocks, context.panel)
+
     def over_folds(self, folds: Sequence[Rows], levels: tuple[float, ...]) -> dict[str, Score]:
         """By default, the folds' predictions are scored as one set."""
         return scores(_joined(folds), levels)
@@ -84,7 +89,7 @@ class Temporal(Scored):
     def _finish(self, names: list[str], context: Context, outputs: Sequence[Output]) -> ScenarioResult:
         panel, cuts = context.panel, self.cuts(context)
         levels = context.levels if self.intervals else ()
-        shocked = context.shocked
+        shocked = self.unscored(context)
         yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
         metrics, tables, notices = [], [], list[Notice]()
         by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}

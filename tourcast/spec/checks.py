@@ -49,11 +49,10 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
         yield from _under(own, "models", name, "features")
     for name, shock in spec.shocks.items():
         yield from _under(shock.check(panel), "shocks", name)
-    shocks_fit = spec.headline in models and not any(list(shock.check(panel)) for shock in spec.shocks.values())
-    for name, change in spec.breaks.items():
-        yield from _under(
-            change.check_against(panel, context.shocked if shocks_fit else np.zeros(panel.values.shape)), "breaks", name
-        )
+    if spec.breaks and not any(list(shock.check(panel)) for shock in spec.shocks.values()):
+        shocked = context.shocked(models.values())
+        for name, change in spec.breaks.items():
+            yield from _under(change.check_against(panel, shocked), "breaks", name)
     for name, target in spec.targets.items():
         yield from _under(
             target.check_against(panel, context.horizon, bool(context.setup.total_levels)), "targets", name
