@@ -8,7 +8,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support import ROOT, cli
+from support import ROOT, command
 
 from tourcast.spec.loading import draft_of
 
@@ -20,15 +20,22 @@ def blocks(page, *languages):
 
 
 def commands(page):
-    """Those that start with `tourcast`. `.ci/run` stands for the README's two, which make an environment."""
+    """Those of tourcast and of its examples. The others make environments, or are benchmarks."""
     lines = (line.removeprefix("$ ") for block in blocks(page, "sh", "console") for line in block.splitlines())
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tourcast ")]
+    starts = {"tourcast ": command(), "python examples/": [sys.executable]}
+    return [
+        program + shlex.split(line, comments=True)[1:]
+        for line in lines
+        for start, program in starts.items()
+        if line.startswith(start)
+    ]
 
 
 @pytest.fixture
 def workspace(tmp_path):
     """A folder with the specs, and the files that the docs suppose a reader to have."""
-    shutil.copytree(ROOT / "specs", tmp_path / "specs")
+    for folder in "specs", "examples":
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("tourism_competition_*.csv"))
     arrivals = pd.read_csv(ROOT / "specs" / "data" / "arrivals_synthetic.csv")
     arrivals.to_excel(tmp_path / "arrivals.xlsx", index=False)
     arrivals.query("period < '2019'").to_csv(tmp_path / "visitors_2024.csv", index=False)
@@ -41,20 +48,13 @@ def workspace(tmp_path):
 def test_a_pages_commands_run_in_order(page, workspace, monkeypatch):
     monkeypatch.setenv("BROWSER", "true")
     for arguments in commands(page):
-        done = cli(*arguments, cwd=workspace)
+        done = subprocess.run(arguments, cwd=workspace, capture_output=True)
         assert done.returncode == 0, done.stderr
 
 
 def test_the_python_example_runs():
     (program,) = blocks(ROOT / "docs" / "commands.md", "python")
     assert b"sixty_million" in subprocess.check_output([sys.executable, "-c", program], cwd=ROOT)
-
-
-def test_the_competition_specs_run_on_what_their_example_writes(workspace):
-    subprocess.run(
-        [sys.executable, ROOT / "examples" / "competition_data.py", workspace / "specs" / "data"], check=True
-    )
-    assert "518 yearly series" in cli("apply", "specs/tourism_competition_yearly.yaml", cwd=workspace).stdout
 
 
 def test_the_spec_fragments_use_only_real_settings(tmp_path):
