@@ -91,6 +91,12 @@ def centred_mean(values: Array, year: int) -> Array:
     return (shifted(whole, -(year // 2)) + shifted(whole, 1 - year // 2)) / 2
 
 
+def seasonal_swings(logs: Array, year: int) -> Array:
+    """Each value less the mean of the nearest whole year, or with none, less the series' mean."""
+    trend = carry_both_ways(centred_mean(logs, year))
+    return logs - np.where(np.isnan(trend), mean(logs)[:, None], trend)
+
+
 def by_year(values: Array, year: int) -> Array:
     """Series × year × season, where season 0 is that of the first period."""
     return padded(values, after=-values.shape[1] % year).reshape(len(values), -1, year)

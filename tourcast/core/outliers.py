@@ -5,13 +5,12 @@ import numpy as np
 from tourcast.core.arrays import (
     blocks,
     by_year,
-    carry_both_ways,
     carry_forward,
-    centred_mean,
     mean,
     median,
     padded,
     quantile,
+    seasonal_swings,
     shifted,
 )
 from tourcast.core.panel import Array
@@ -20,7 +19,7 @@ from tourcast.core.zeros import patchiness
 _SPREADS = 4.0
 _LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
 _AT_THE_START = 1.2
-_AT_THE_END = {1: (2.4, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
+_AT_THE_END = {1: (2.0, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
 """How much larger a rise, and a fall, must be at an end of the series, where a real change looks the same."""
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _SERIES_PER_BLOCK = 128
@@ -68,8 +67,7 @@ def _season(logs: Array, year: int) -> Array | float:
     """The median swing of the same season over five years; NaN where it was seen only once."""
     if year == 1:
         return 0.0
-    trend = carry_both_ways(centred_mean(logs, year))
-    swings = by_year(logs - np.where(np.isnan(trend), mean(logs)[:, None], trend), year)
+    swings = by_year(seasonal_swings(logs, year), year)
     years = swings.shape[1]
     first = np.clip(np.arange(years) - 2, 0, max(years - 5, 0))
     nearby = np.moveaxis(swings[:, first[:, None] + np.arange(min(years, 5))], 2, -1)

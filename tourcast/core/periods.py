@@ -3,7 +3,6 @@
 Arrays are indexed by *ordinals*: `year * per_year + position in the year`, where `per_year` is 1, 4 or 12.
 """
 
-import datetime
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,11 +39,6 @@ class Period:
     def last(self, per_year: int) -> int:
         """The ordinal of the last period that this one touches, at another frequency."""
         return ((self.ordinal + 1) * per_year - 1) // self.per_year
-
-    @property
-    def first_day(self) -> datetime.date:
-        year, month = divmod(self.first(12), 12)
-        return datetime.date(year, month + 1, 1)
 
     def __str__(self) -> str:
         year, position = divmod(self.ordinal, self.per_year)

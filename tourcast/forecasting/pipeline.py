@@ -4,18 +4,17 @@ The past is cut before it gets here, so nothing in this module or below it can s
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import any_in_row, has_values, mean
+from tourcast.core.arrays import mean
 from tourcast.core.fingerprint import derive_seed
-from tourcast.core.forecast import Forecast, Future
+from tourcast.core.forecast import Future
 from tourcast.core.memo import remember
-from tourcast.core.notices import notice_for
 from tourcast.core.panel import Array, Panel
 from tourcast.forecasting.adjustments import Adjustment, combined_factor
 from tourcast.forecasting.calibration import after_origins, calibrate, replay_plan
+from tourcast.forecasting.guard import guarded
 from tourcast.forecasting.prediction import Prediction
 from tourcast.forecasting.reconcile import reconciled
 from tourcast.forecasting.setup import Setup
@@ -52,7 +51,7 @@ def predict(
 
     origins, reach = replay_plan(observed, past.per_year) if intervals or setup.total_levels else ((), 0)
     future = Future(horizon, drivers_ahead, calendar, origins, reach)
-    forecast = _guarded(model, seen, future, seed)
+    forecast = guarded(model, seen, future, seed)
     if setup.total_levels and not past.is_rate:
         truth = after_origins(observed, origins, reach)
         forecast = reconciled(forecast, truth, model, seen, future, setup.total_levels, seed)
@@ -61,12 +60,7 @@ def predict(
     if intervals:
         replays = forecast.replays
         if replays is None:
-            origins, replays = _refitted(
-                model,
-                replace(seen, ahead=dict.fromkeys(past.ahead.keys() & given.keys(), np.empty((past.n_series, 0)))),
-                future,
-                setup,
-            )
+            origins, replays = _refitted(model, seen, future, setup, known=past.ahead.keys() & given.keys())
         truth = after_origins(observed, origins, reach)
         spread = calibrate(
             replace(seen, values=np.where(np.isnan(past.values), np.nan, seen.values)),
@@ -77,12 +71,11 @@ def predict(
             usual.doubt,
             usual.inside,
         )
+    past_factor = np.where(usual.inside, np.nan, usual.factor[:, :now])
     return Prediction(
         points=_bounded(forecast.points * factor, past),
         spread=spread,
-        fitted=None
-        if forecast.fitted is None
-        else np.where(usual.inside, np.nan, forecast.fitted * usual.factor[:, :now]),
+        fitted=None if forecast.fitted is None else forecast.fitted * past_factor,
         details=forecast.details,
         shocks=tuple(usual.shocks),
         drivers=given,
@@ -94,51 +87,11 @@ def _bounded(values: Array, past: Panel) -> Array:
     return np.clip(values, 0, past.maximum)
 
 
-def _guarded(model: Model, past: Panel, future: Future, seed: int) -> Forecast:
-    """The model's forecast, in which one failed series never stops the others."""
-    present = has_values(past.values)
-    if not present.all():
-        return _with_absent(model, past, future, seed, present)
-    forecast = model.forecast(past, future, seed=seed)
-    failed = any_in_row(~np.isfinite(forecast.points))
-    if not failed.any():
-        return forecast
-    fallback = SeasonalNaive().forecast(past, future, seed=seed)
-    assert fallback.replays is not None
-    message = "The model could not be fitted, most often for lack of data, so seasonal naive stands in."
-    return replace(
-        forecast,
-        points=np.where(failed[:, None], fallback.points, forecast.points),
-        replays=None if forecast.replays is None else np.where(failed[:, None], fallback.replays, forecast.replays),
-        notices=forecast.notices + notice_for(past, failed, "fallback", message),
-    )
-
-
-def _with_absent(model: Model, past: Panel, future: Future, seed: int, present: Array) -> Forecast:
-    """At an early cut some series have not started. They get NaN, and the model never sees them."""
-    if not present.any():
-        return Forecast(np.full((past.n_series, future.horizon), np.nan))
-    inputs: dict[str, Any] = {
-        kind: {name: values[present] for name, values in getattr(future, kind).items()}
-        for kind in ("drivers", "calendar")
-    }
-    forecast = _guarded(model, past.select(present), replace(future, **inputs), seed)
-
-    def widened(values: Array) -> Array:
-        full = np.full((*values.shape[:-2], past.n_series, values.shape[-1]), np.nan)
-        full[..., present, :] = values
-        return full
-
-    return Forecast(
-        points=widened(forecast.points),
-        fitted=None if forecast.fitted is None else widened(forecast.fitted),
-        replays=None if forecast.replays is None else widened(forecast.replays),
-        notices=forecast.notices,
-    )
-
-
-def _refitted(model: Model, past: Panel, future: Future, setup: Setup) -> tuple[tuple[int, ...], Array]:
-    """Forecasts from a few earlier origins, for a model that has to be fitted again at each."""
+def _refitted(
+    model: Model, past: Panel, future: Future, setup: Setup, known: set[str]
+) -> tuple[tuple[int, ...], Array]:
+    """Forecasts from a few earlier origins, for a model that has to be fitted again at each. Drivers that are
+    `known` in advance keep their values."""
     everything, reach = future.replay_from, future.replay_horizon
     # With one refit to spend, it goes where a year or two of errors follow.
     origins = [t for t in everything if t <= past.n_periods - reach] or everything[:1]
@@ -150,13 +103,13 @@ def _refitted(model: Model, past: Panel, future: Future, setup: Setup) -> tuple[
     plain = Setup(seed=setup.seed, detect_shocks=False, driver_models=setup.driver_models)
     replays = np.full((len(origins), past.n_series, reach), np.nan)
     for replay, origin in zip(replays, origins, strict=True):
-        earlier, ahead = past.before(past.start + origin), min(reach, past.n_periods - origin)
+        earlier, ahead = past.before(past.start + origin, known), min(reach, past.n_periods - origin)
         inputs = Future(
             ahead,
             {name: _driver_ahead(earlier, name, ahead, plain) for name in future.drivers},
             {name: days[:, : origin + ahead] for name, days in future.calendar.items()},
         )
-        replay[:, :ahead] = _guarded(model, replace(earlier, ahead={}), inputs, derive_seed(setup.seed, "model")).points
+        replay[:, :ahead] = guarded(model, replace(earlier, ahead={}), inputs, derive_seed(setup.seed, "model")).points
     return tuple(origins), replays
 
 

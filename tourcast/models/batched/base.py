@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tourcast.core.arrays import any_in_row, by_year, carry_both_ways, centred_mean, mean, ratio
+from tourcast.core.arrays import any_in_row, by_year, carry_both_ways, centred_mean, mean, ratio, seasonal_swings
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import notice_for
 from tourcast.core.outliers import repairs
@@ -83,8 +83,7 @@ def _season_shrunk(logs: Array, data: Prepared) -> Array:
     if year == 1 or not short.size:
         return logs
     past = np.where(data.seen[short], data.logs[short], np.nan)
-    trend = carry_both_ways(centred_mean(past, year))
-    swings = by_year(past - np.where(np.isnan(trend), mean(past)[:, None], trend), year)
+    swings = by_year(seasonal_swings(past, year), year)
     season, times = mean(swings, axis=1), (~np.isnan(swings)).sum(axis=1)
     noise = ratio(np.nansum(np.square(swings - season[:, None]), axis=(1, 2)), np.maximum(times - 1, 0).sum(axis=1), 0)
     kept = np.clip(1 - ratio(noise * mean(ratio(1.0, times)), mean(np.square(season)), otherwise=0), 0, 1)

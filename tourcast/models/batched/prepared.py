@@ -14,6 +14,7 @@ from tourcast.core.arrays import (
     median,
     padded,
     ratio,
+    seasonal_swings,
     shifted,
     trailing_mean,
 )
@@ -94,8 +95,7 @@ def _filled(logs: Array, year: int) -> Array:
     seen = ~np.isnan(logs)
     first_season = np.zeros_like(logs)
     if year > 1:
-        level = carry_both_ways(centred_mean(logs, year))
-        swings = logs - np.where(np.isnan(level), mean(logs)[:, None], level)
+        swings = seasonal_swings(logs, year)
         early = by_year(np.where(np.cumsum(seen, axis=1) <= FIRST_YEARS * year, swings, np.nan), year)
         first_season = np.tile(np.nan_to_num(mean(early, axis=1)), early.shape[1])[:, : logs.shape[1]]
     started = latest_seen(seen) >= 0
