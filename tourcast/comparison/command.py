@@ -9,6 +9,7 @@ from tourcast.comparison.runs import Run, two_runs
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.report.numbers import Numbers
 from tourcast.report.templating import write_page
+from tourcast.store.publishing import check_can_be_folder
 
 PAGE = "diff.html"
 _OURS = b'<meta name="generator" content="tourcast diff">'
@@ -54,8 +55,7 @@ def _described(label: str, run: Run) -> str:
 
 def _check_page(page: Path) -> None:
     fix = "Move it, or name another file with --page."
-    if blocker := next((path for path in page.parents if path.is_file()), None):
-        raise InputError(Problem("this is a file, where a folder is needed", fix, place=Place(str(blocker))))
+    check_can_be_folder(page.parent, fix)
     if page.is_file():
         with page.open("rb") as stream:
             if _OURS in stream.read(1000):

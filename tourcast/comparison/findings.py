@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from tourcast.core.wording import first_few
 from tourcast.report.numbers import Numbers
 
 _ROWS_ON_PAGE = 200
@@ -53,8 +54,7 @@ class Finding:
 
 
 def listed(names: Iterable[str]) -> str:
-    every = list(names)
-    return ", ".join(every[:_NAMED]) + (f" and {len(every) - _NAMED:,} more" if every[_NAMED:] else "")
+    return first_few(list(names), _NAMED)
 
 
 def span(periods: "pd.Series[str]") -> str:

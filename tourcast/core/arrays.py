@@ -1,6 +1,6 @@
 """Row-wise statistics for series × period arrays with gaps. A row with no values gives NaN, silently."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -100,6 +100,12 @@ def seasonal_swings(logs: Array, year: int) -> Array:
 def by_year(values: Array, year: int) -> Array:
     """Series × year × season, where season 0 is that of the first period."""
     return padded(values, after=-values.shape[1] % year).reshape(len(values), -1, year)
+
+
+def carry_by_season(values: Array, year: int, carry: Callable[[Array], Array] = carry_forward) -> Array:
+    """Fill each gap from the same season of other years."""
+    seasons = carry(by_year(values, year).swapaxes(1, 2))
+    return seasons.swapaxes(1, 2).reshape(len(values), -1)[:, : values.shape[1]]
 
 
 def softmax(log_weights: Array, axis: int | tuple[int, ...]) -> Array:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tourcast.core.panel import Array, Panel
-
-_SERIES_NAMED = 5
+from tourcast.core.wording import first_few
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,7 @@ class Notice:
         return cls(**{**fields, "series": tuple(fields["series"])})
 
     def __str__(self) -> str:
-        more = len(self.series) - _SERIES_NAMED
-        named = ", ".join(self.series[:_SERIES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        named = first_few(self.series)
         return (
             (f"{self.source}: " if self.source else "")
             + self.message

@@ -7,6 +7,7 @@ from typing import Any
 
 from tourcast.core.panel import Array
 from tourcast.core.problems import InputError, Place, Problem
+from tourcast.core.wording import first_few
 
 MAX_BYTES = 500_000_000
 """Of a file, and of a workbook once unpacked."""
@@ -17,7 +18,6 @@ MAX_COLUMNS = 100_000
 MAX_GAP_YEARS = 50
 
 _REPEATS_SHOWN = 5
-_LABELS_LISTED = 5
 
 
 def file_fault(file: str, message: str, fix: str) -> InputError:
@@ -62,6 +62,4 @@ class Faults:
 
 
 def listed(labels: Iterable[str | int]) -> str:
-    distinct = list(dict.fromkeys(labels))
-    more = len(distinct) - _LABELS_LISTED
-    return ", ".join(map(repr, distinct[:_LABELS_LISTED])) + (f" and {more:,} more" if more > 0 else "")
+    return first_few([repr(label) for label in dict.fromkeys(labels)])

@@ -9,7 +9,7 @@ from tourcast.core.notices import Notice
 from tourcast.core.panel import Array
 from tourcast.core.periods import FREQUENCIES, FREQUENCY_NAMES, PERIOD_NOUNS, Period, period_names
 from tourcast.core.problems import InputError, Problem
-from tourcast.data.faults import listed
+from tourcast.core.wording import first_few
 from tourcast.data.pivot import Cube, Pivot
 from tourcast.data.settings import SeriesSettings
 
@@ -45,7 +45,7 @@ def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Cube, list[N
     arrays = {name: np.where(np.isnan(array), summed[name], array) for name, array in cube.arrays.items()}
     arrays[series.value][partial] = np.nan
     if partial.any():
-        periods = listed(period_names(cube.start + np.flatnonzero(partial.any(0)), wanted)).replace("'", "")
+        periods = first_few(period_names(cube.start + np.flatnonzero(partial.any(0)), wanted))
         message = f"A {PERIOD_NOUNS[wanted]} that lacks a {PERIOD_NOUNS[finest]} was left missing: {periods}."
         notices.append(Notice("partial_periods", message, cube.labels(partial.any(1))))
     return replace(cube, arrays=arrays), notices

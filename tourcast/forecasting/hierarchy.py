@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import carry_both_ways, mean, padded, ratio
+from tourcast.core.arrays import carry_both_ways, carry_by_season, mean, padded, ratio
 from tourcast.core.panel import TOTAL, Array, Panel
 
 
@@ -59,9 +59,7 @@ def weights_through(panel: Panel, horizon: int) -> Array | None:
         return None
     if panel.weights is None:
         return np.ones((panel.n_series, panel.n_periods + horizon))
-    weights = padded(panel.weights, after=horizon)
-    for season in range(panel.per_year):
-        weights[:, season :: panel.per_year] = carry_both_ways(weights[:, season :: panel.per_year])
+    weights = carry_by_season(padded(panel.weights, after=horizon), panel.per_year, carry_both_ways)
     return np.where(np.isnan(weights), mean(weights)[:, None], weights)
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from tourcast.core.arrays import carry_forward, latest_seen, padded, ratio
+from tourcast.core.arrays import carry_by_season, carry_forward, latest_seen, padded, ratio
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.panel import Array, Panel
 from tourcast.models.base import Model
@@ -47,9 +47,7 @@ class SeasonalNaive(Benchmark):
 
     def from_origins(self, past: Panel, origins: Array, horizon: int) -> Array:
         year = past.per_year
-        by_season = padded(past.values, before=year)
-        for season in range(year):
-            by_season[:, season::year] = carry_forward(by_season[:, season::year])
+        by_season = carry_by_season(padded(past.values, before=year), year)
         points = by_season[:, origins[:, None] + np.arange(horizon) % year]
         # A season that has not been seen yet takes the latest value.
         return np.where(np.isnan(points), carry_forward(past.values)[:, origins - 1, None], points)

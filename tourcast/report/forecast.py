@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import median, padded, ratio
+from tourcast.core.arrays import median, ratio, shifted
 from tourcast.core.panel import Array
 from tourcast.core.periods import period_names
 from tourcast.forecasting.shocks import inside_any
@@ -60,7 +60,7 @@ def lead_table(outlook: Outlook, overlays: list[Overlaid]) -> list[View]:
     past = (outlook.annual if outlook.by_year else results.actuals)[lead]
     first = results.years.start if outlook.by_year else panel.stop
     line = np.concatenate([past, bands.point[lead]])
-    before = padded(line, before=per_year)[: len(line)]
+    before = shifted(line, per_year)
     change = line - before if panel.is_rate else ratio(line, before) - 1
     tracks = [item.years if outlook.by_year else item.periods or item.years for item in overlays]
     rows = []

@@ -51,8 +51,7 @@ class DefaultBacktest(Backtest):
 
     @classmethod
     def fitting(cls, context: Context) -> Self | None:
-        """As far ahead as the forecast if the data allows. None if the
-        data is too short to hold anything out."""
+        """As far ahead as the forecast if the data allows. None if the data is too short to hold anything out."""
         panel = context.panel
         spare = panel.n_periods - max(panel.per_year, 2, panel.n_periods // 2)
         if spare < 1:

@@ -12,6 +12,7 @@ from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
 
 _YEARS_OPEN = 4
+_BEFORE_DATA = Notice("before_data", "This lies before the data, so it has no effect.")
 
 
 def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
@@ -50,7 +51,7 @@ def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
     for name, shock in spec.shocks.items():
         years = shock.covers(panel).any(axis=0).sum() / panel.per_year
         if shock.has_begun(panel) and not years:
-            yield Notice("before_data", "This lies before the data, so it has no effect.", source=name)
+            yield replace(_BEFORE_DATA, source=name)
         elif shock.effect is not None and years:
             message = "The data has reached this shock, so its effect is measured, not as stated."
             yield Notice("effect_measured", message, source=name)
@@ -59,7 +60,7 @@ def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
             yield Notice("shock_never_ends", message, source=name)
     for name, change in spec.breaks.items():
         if not change.has_happened(panel):
-            yield Notice("before_data", "This lies before the data, so it has no effect.", source=name)
+            yield replace(_BEFORE_DATA, source=name)
     if any(item.step and item.from_.first(panel.per_year) < panel.stop for item in spec.forecast.adjust):
         message = "An adjustment starts before the data ends. If the data already shows it, it is counted twice."
         yield Notice("adjustment_begun", message)

@@ -22,11 +22,15 @@ Writers = Mapping[str, Callable[[Path], object]]
 """For each file's name, the function that writes it."""
 
 
+def check_can_be_folder(folder: Path, fix: str) -> None:
+    if blocker := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise InputError(Problem("this is a file, where a folder is needed", fix, place=Place(str(blocker))))
+
+
 def check_folder(folder: Path, names: Iterable[str]) -> None:
     """Refuse a folder in which a file that tourcast did not write is in the way."""
     fix = "Move it, or choose another folder with --out."
-    if blocker := next((path for path in (*folder.parents, folder, folder / RUNS) if path.is_file()), None):
-        raise InputError(Problem("this is a file, where a folder is needed", fix, place=Place(str(blocker))))
+    check_can_be_folder(folder / RUNS, fix)
     runs = _runs(folder)
     written = {name for run in runs for name in run.files} | ({RECORD} if runs and stored_run(folder) else set())
     if foreign := [folder / name for name in (*names, RECORD) if name not in written and (folder / name).exists()]:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tourcast.core.arrays import (
-    by_year,
     carry_both_ways,
-    carry_forward,
+    carry_by_season,
     mean,
     median,
     padded,
@@ -109,8 +108,7 @@ class Encoder:
         summer is no level."""
         if self.scale != "level" or self.panel.per_year == 1:
             return values
-        seasons = carry_forward(by_year(values, self.panel.per_year).swapaxes(1, 2))
-        return seasons.swapaxes(1, 2).reshape(len(values), -1)[:, : values.shape[1]]
+        return carry_by_season(values, self.panel.per_year)
 
     def _scaled(self, values: Array, divisor: Array) -> Array:
         scaled = ratio(values, divisor)

@@ -49,12 +49,11 @@ class FractionalPolynomial(Model):
         path = basis.iterate(fit["weights"], future.horizon)
         fitted = basis.apply(fit["weights"], shifted(basis.values, past.per_year))
         has_pairs = any_in_row(basis.design[..., 0])
-        optimum = solve_exactly(basis.design, basis.target, fit["lower"], fit["upper"])
-        costs = {
-            "cost": squared_error(basis.design, basis.target, fit["weights"]) * basis.peak**2,
-            "optimal_cost": squared_error(basis.design, basis.target, optimum) * basis.peak**2,
-        }
+        cost = squared_error(basis.design, basis.target, fit["weights"]) * basis.peak**2
+        costs = {"cost": cost, "optimal_cost": cost}
         if isinstance(self.solver, GeneticSolver):
+            optimum = solve_exactly(basis.design, basis.target, fit["lower"], fit["upper"])
+            costs["optimal_cost"] = squared_error(basis.design, basis.target, optimum) * basis.peak**2
             costs["convergence"] = fit["history"] * basis.peak[:, None] ** 2
         raw = {name: fit[name] * basis.to_raw for name in ("weights", "lower", "upper")}
         return Forecast(
