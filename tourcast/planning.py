@@ -25,6 +25,7 @@ from tourcast.spec.checks import check_against, check_alone, check_horizon
 from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
+from tourcast.spec.origin import beside
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +104,9 @@ def _read(spec: Spec, data: Path | pd.DataFrame | None) -> Reading:
     if data is None:
         if spec.data.path is None:
             raise InputError(Problem("the spec names no data", "Add `data: {path: FILE}`, or pass --data.", ("data",)))
-        # A spec written on Windows runs elsewhere too. Joining to the path as typed keeps messages short.
+        # Joining to the path as typed keeps messages short.
         folder = spec.origin.file.parent if spec.origin.file and spec.origin.file.exists() else spec.origin.folder
-        data = folder / Path(spec.data.path.replace("\\", "/")).expanduser()
+        data = beside(folder, spec.data.path)
     return read_panel(data, spec.data, spec.series)
 
 

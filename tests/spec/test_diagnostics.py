@@ -194,3 +194,10 @@ def test_the_resolved_spec_loads_again():
     resolved = tourcast.apply(spec).run["spec"]
     resolved["data"]["path"] = TURKIYE["data"]["path"]
     assert tourcast.apply(resolved).what_if.equals(tourcast.apply(spec).what_if)
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_file_name(write):
+    spec = write(HEAD.replace("data.csv", "~copy.csv"))
+    assert "There is no file" in problems(spec)[0].message
+    (spec.parent / "~copy.csv").write_text(DATA)
+    assert tourcast.plan(spec).panel.n_series == 3

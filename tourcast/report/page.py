@@ -17,7 +17,7 @@ from tourcast.report.overlays import Overlaid, read_overlays
 from tourcast.report.scenarios import driver_pairs, scenario_views
 from tourcast.report.templating import write_page
 from tourcast.results.results import Results
-from tourcast.spec.overlay import beside
+from tourcast.spec.origin import beside
 from tourcast.spec.report import LOGO_TYPES
 
 

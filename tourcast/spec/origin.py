@@ -1,10 +1,16 @@
-"""Where a spec came from, so that a fault can be shown at its line."""
+"""Where a spec came from, so that its paths can be followed and a fault shown at its line."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tourcast.core.problems import InputError, Place, Problem, SpecPath
+
+
+def beside(folder: Path, path: str) -> Path:
+    """A path of the spec in `folder`, even one written on Windows."""
+    return folder / os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (Path's raises on an unknown user)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`report.compare_with`: other figures, drawn over the forecast."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,11 +11,7 @@ from tourcast.core.problems import InputError, Problem
 from tourcast.core.settings import Settings, Text
 from tourcast.data.reading import read_panel
 from tourcast.data.settings import DataSettings, SeriesSettings
-
-
-def beside(folder: Path, path: str) -> Path:
-    """A path of the spec in `folder`, even one written on Windows."""
-    return folder / os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (Path's raises on an unknown user)
+from tourcast.spec.origin import beside
 
 
 class Overlay(Settings):

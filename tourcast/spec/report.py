@@ -8,7 +8,8 @@ from pydantic import Field, field_validator
 
 from tourcast.core.problems import Place, Problem
 from tourcast.core.settings import Many, Settings, Text
-from tourcast.spec.overlay import Overlay, beside
+from tourcast.spec.origin import beside
+from tourcast.spec.overlay import Overlay
 
 Section = Literal[
     "summary", "forecast", "targets", "what_ifs", "series", "history", "shocks", "scenarios", "models", "data", "audit"
