@@ -10,7 +10,7 @@ import pandas as pd
 from harness import PEERS, ROOT, SHARED, TOURCAST, peer_python, run, seconds
 
 import tourcast
-from tourcast.core.periods import FREQUENCIES
+from tourcast.core.timeline import FREQUENCIES
 
 sys.path.append(str(ROOT / "examples"))
 from competition_data import competition
@@ -48,7 +48,8 @@ def auto(training: pd.DataFrame, horizon: int, **sections: object) -> pd.DataFra
 
 def on_the_competition(peer: str, folder: Path) -> None:
     everything: dict[str, list[tuple[pd.DataFrame, float]]] = {"auto": [], "AutoETS": []}
-    for frequency, per_year in FREQUENCIES.items():
+    for frequency in FREQUENCIES:
+        per_year = FREQUENCIES[frequency].per_year
         training, test = competition(frequency)
         training.to_csv(folder / "data.csv", index=False)
         spec = ROOT / "specs" / f"tourism_competition_{frequency}.yaml"
@@ -74,7 +75,8 @@ def on_the_competition(peer: str, folder: Path) -> None:
 
 def inside_the_training_parts() -> None:
     print("Competition, four origins inside the training parts")
-    for frequency, per_year in FREQUENCIES.items():
+    for frequency in FREQUENCIES:
+        per_year = FREQUENCIES[frequency].per_year
         training, test = competition(frequency)
         backtest = {"kind": "backtest", "horizon": test.period.nunique(), "folds": 4, "step": per_year + 1}
         metrics = tourcast.apply({"series": SERIES, "scenarios": {"inside": backtest}}, data=training).metrics

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tourcast.core.periods import period_names
+from tourcast.core.timeline import MONTHLY
 
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / "benchmarks" / "peers"
@@ -57,7 +57,7 @@ def synthetic_table(series: int, years: int) -> pd.DataFrame:
         {
             "region": np.repeat([f"synthetic region {row // 50}" for row in range(series)], len(months)),
             "place": np.repeat([f"synthetic place {row}" for row in range(series)], len(months)),
-            "period": period_names(months + 12 * (2020 - years), 12) * series,
+            "period": MONTHLY.names(months + 12 * (2020 - years)) * series,
             "visitors": values,
             "spending": (values * random.lognormal(5, 0.1, values.shape)).round(),
         }

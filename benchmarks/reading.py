@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tourcast.data.reading import read_panel
-from tourcast.data.settings import DataSettings, SeriesSettings
+from tourcast.reading.read import read_panel
+from tourcast.reading.settings import DataSettings, SeriesSettings
 
 # Series, months, layout, and how the numbers are written.
 CASES = [

@@ -10,14 +10,14 @@ from itertools import product
 from sklearn.ensemble import StackingRegressor, VotingRegressor
 from study_data import cpu_timed, model_and_training_rows
 
-from tourcast.models.learning.fitting import one_quiet_thread
-from tourcast.models.learning.search import Candidate, Search
-from tourcast.models.learning.table import Table
+from tourcast.models.learners.fitting import one_quiet_thread
+from tourcast.models.learners.search import Candidate, Search
+from tourcast.models.learners.table import FeatureTable
 
 SEED = 1
 
 
-def loop(search: Search, training: Table, held: Table) -> dict[Candidate, float]:
+def loop(search: Search, training: FeatureTable, held: FeatureTable) -> dict[Candidate, float]:
     pool = [learner.estimator("regress", seed=SEED) for learner in search.learners]
     errors = {}
     for triple in product(range(len(pool)), repeat=3):

@@ -8,7 +8,7 @@ import shap
 from sklearn.ensemble import VotingRegressor
 from study_data import cpu_timed, model_and_training_rows
 
-from tourcast.models.learning.fitting import one_quiet_thread
+from tourcast.models.learners.fitting import one_quiet_thread
 
 SEED = 1
 

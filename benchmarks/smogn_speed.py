@@ -16,8 +16,8 @@ from harness import PEERS
 from scipy.stats import ks_2samp
 from study_data import cpu_timed, model_and_training_rows
 
-from tourcast.core.panel import Array
-from tourcast.models.learning.smogn import Smogn, relevance
+from tourcast.core.arrays import Array
+from tourcast.models.learners.smogn import Smogn, relevance
 
 # The package undersamples common rows, so ours does here too.
 OURS = Smogn(k=(5,), threshold=0.5, noise=0.02, undersample=True)

@@ -7,8 +7,8 @@ from typing import TypeVar
 from harness import ROOT, SHARED
 
 import tourcast
-from tourcast.models.learning.base import TableModel, as_learner
-from tourcast.models.learning.table import Table
+from tourcast.models.learners.base import TableModel, as_learner
+from tourcast.models.learners.table import FeatureTable
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ SAUDI_SPEC = ROOT / "specs" / "saudi_cities.yaml"
 SAUDI_DATA = SHARED / "data" / "tidy" / "saudi_provinces_2021_2023.csv"
 
 
-def model_and_training_rows(name: str) -> tuple[TableModel, Table]:
+def model_and_training_rows(name: str) -> tuple[TableModel, FeatureTable]:
     """A model of the Saudi spec, and scenario A's training rows: the real ones if they are there."""
     real = SAUDI_DATA.is_file()
     print("Data: the ministry's table." if real else "Data: the synthetic stand-in, as ../shared/data is absent.")

@@ -12,8 +12,8 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 
-from tourcast.core.periods import Period
-from tourcast.data.calendars import days_per_period
+from tourcast.core.calendars import days_per_period
+from tourcast.core.timeline import MONTHLY, Period, Timeline
 
 SEED = 2030
 
@@ -44,7 +44,7 @@ def labelled(made: pd.DataFrame, noun: str) -> pd.DataFrame:
 def pilgrimage_and_pandemic(periods: pd.Series) -> np.ndarray:
     """A rise in Ramadan, and a collapse from March 2020 that halves every five months after that year."""
     months = np.array([Period.parse(period).ordinal for period in periods])
-    ramadan = days_per_period("ramadan", months.min(), months.max() + 1, 12)[months - months.min()]
+    ramadan = days_per_period("ramadan", Timeline(MONTHLY, months.min(), months.max() + 1))[months - months.min()]
     collapse = np.where(months < 2020 * 12 + 2, 0, 0.9 * 0.5 ** (np.maximum(months - 2021 * 12, 0) / 5))
     return 1.01**ramadan * (1 - collapse)
 

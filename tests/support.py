@@ -10,7 +10,7 @@ import pandas as pd
 
 import tourcast
 from tourcast.core.panel import Panel
-from tourcast.core.periods import period_names
+from tourcast.core.timeline import Frequency, Timeline
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,12 +27,16 @@ def seasonal(count=4, years=10, per_year=12, noise=0.03, growth=0.04, seed=0):
 def panel_of(values, per_year=12, first_year=2000, **fields):
     values = np.atleast_2d(np.array(values, dtype=float))
     keys = tuple((f"s{row:03}",) for row in range(len(values)))
-    return Panel(values, first_year * per_year, per_year, ("series",), keys, **fields)
+    return Panel(values, timeline_of(first_year * per_year, values.shape[1], per_year), ("series",), keys, **fields)
+
+
+def timeline_of(start, count, per_year=12):
+    return Timeline(Frequency.with_periods(per_year), start, start + count)
 
 
 def frame_of(values, per_year=12, first_year=2000):
     panel = panel_of(values, per_year, first_year)
-    periods = period_names(panel.ordinals, per_year)
+    periods = panel.periods
     return pd.DataFrame(
         {
             "series": np.repeat(panel.labels, panel.n_periods),

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, cli
 
 import tourcast
-from tourcast.store.csv_files import read_csv
+from tourcast.runs.csv_files import read_csv
 
 MAIN = ROOT / "specs" / "turkiye_reasons.yaml"
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tourcast.core.notices import Notice
     from tourcast.core.panel import Panel
     from tourcast.core.problems import InputError
-    from tourcast.models.custom import Learner
+    from tourcast.models.external.custom import Learner
     from tourcast.planning import Plan
     from tourcast.results.results import Results
     from tourcast.spec.model import Spec
@@ -30,7 +30,7 @@ __all__ = [
     "plan",
 ]
 
-_HOMES = ("core.problems", "core.notices", "core.forecast", "models.custom", "api")
+_HOMES = ("core.problems", "core.notices", "core.forecast", "models.external.custom", "api")
 
 
 def __getattr__(name: str) -> Any:

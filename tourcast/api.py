@@ -13,11 +13,11 @@ from tourcast.engine.cache import Cache
 from tourcast.engine.runner import run_steps
 from tourcast.planning import Plan, make_plan
 from tourcast.results.results import Results
+from tourcast.runs.history import CACHE
 from tourcast.spec.checks import check_alone
 from tourcast.spec.loading import SpecSource, draft_of
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
-from tourcast.store.runs import CACHE
 
 Data = pd.DataFrame | str | os.PathLike[str]
 
@@ -84,15 +84,15 @@ def apply(
 
 def _check_folder(folder: Path) -> None:
     from tourcast.report.files import WRITERS
-    from tourcast.store.publishing import check_folder
+    from tourcast.runs.publish import check_folder
 
     check_folder(folder, [*WRITERS, "forecast.csv", "history.csv", "metrics.csv", "predictions.csv"])
 
 
 def _write(results: Results, folder: Path) -> None:
     from tourcast.report.files import WRITERS
-    from tourcast.store.csv_files import write_csv
-    from tourcast.store.publishing import publish
+    from tourcast.runs.csv_files import write_csv
+    from tourcast.runs.publish import publish
 
     writers = {f"{name}.csv": partial(write_csv, table) for name, table in results.tables.items()}
     writers |= {name: partial(write, results) for name, write in WRITERS.items()}

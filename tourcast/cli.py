@@ -37,7 +37,7 @@ def init(
     horizon: Annotated[int | None, typer.Option(min=1, metavar="N", help="Periods to forecast.")] = None,
 ) -> None:
     """Look at a data file and write a spec that runs as it is."""
-    from tourcast.authoring.init import init_spec
+    from tourcast.init.command import init_spec
 
     _say([init_spec(data, spec, horizon).summary])
 
@@ -56,7 +56,7 @@ def plan(spec: SpecFile, data: DataFile = None, out: OutFolder = None) -> None:
     """Show the data as understood, and the steps that apply would run."""
     from tourcast import api, terminal
     from tourcast.engine.cache import Cache
-    from tourcast.store.runs import CACHE
+    from tourcast.runs.history import CACHE
 
     _say(terminal.plan_lines(api.plan(spec, data=data), Cache(_folder(spec, out) / CACHE)))
 
@@ -95,7 +95,7 @@ def diff(
     ] = None,
 ) -> None:
     """Show what changed between two runs, or between one folder's last two."""
-    from tourcast.comparison.command import diff_runs
+    from tourcast.runs.compare.command import diff_runs
 
     _say(diff_runs(folder, new_folder, page))
 

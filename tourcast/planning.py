@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from tourcast.aggregate.adjustments import Adjustment
+from tourcast.aggregate.totals import levels_of
+from tourcast.core.dataset import Dataset
 from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.core.steps import Step, Work
-from tourcast.data.reading import Reading, read_panel
-from tourcast.forecasting.adjustments import Adjustment
-from tourcast.forecasting.hierarchy import levels_of
-from tourcast.forecasting.setup import Setup
-from tourcast.forecasting.steps import prediction_step, projection_step
 from tourcast.models.base import Model
-from tourcast.models.custom import wrap
+from tourcast.models.external.custom import wrap
+from tourcast.pipeline.setup import Setup
+from tourcast.pipeline.steps import prediction_step, projection_step
+from tourcast.reading.read import Reading, read_panel
 from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.spec.cautions import cautions
@@ -33,6 +34,7 @@ class Plan:
     """A checked spec, its data, and the steps that `apply` would run."""
 
     spec: Spec
+    dataset: Dataset
     context: Context
     notices: tuple[Notice, ...]
     forecasts: Mapping[str, Step]
@@ -76,8 +78,7 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
     own = {name: wrap(model) for name, model in own_models.items()}
     names = Names(spec, {name: model for name, model in own.items() if model is not None})
     if strangers := [name for name, model in own.items() if model is None]:
-        fix = "Pass an instance with a `forecast(past, future, *, seed)` or an `estimator(task, *, seed)` method."
-        raise InputError(*(Problem(f"{name!r} is not a model", fix, ("models", name)) for name in strangers))
+        raise InputError(*(Problem.of("not_a_model", ("models", name), name=name) for name in strangers))
     draft = draft.with_problems([*names.unknown(), *names.malformed(), *check_alone(spec)])
     if not (draft.intact("data") and draft.intact("series")):
         draft.finished()
@@ -92,7 +93,7 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
     if not draft.intact("forecast"):  # these depend on the horizon and the headline
         later = (problem for problem in later if problem.path[:1] not in (("targets",), ("what_ifs",)))
     draft.with_problems(later).finished()
-    return _compile(spec, context, reading.notices)
+    return _compile(spec, context, reading)
 
 
 def _with_data(spec: Spec, data: Path | pd.DataFrame) -> Spec:
@@ -103,7 +104,7 @@ def _with_data(spec: Spec, data: Path | pd.DataFrame) -> Spec:
 def _read(spec: Spec, data: Path | pd.DataFrame | None) -> Reading:
     if data is None:
         if spec.data.path is None:
-            raise InputError(Problem("the spec names no data", "Add `data: {path: FILE}`, or pass --data.", ("data",)))
+            raise InputError(Problem.of("no_data", ("data",)))
         # Joining to the path as typed keeps messages short.
         folder = spec.origin.file.parent if spec.origin.file and spec.origin.file.exists() else spec.origin.folder
         data = beside(folder, spec.data.path)
@@ -134,7 +135,7 @@ def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
     )
 
 
-def _compile(spec: Spec, context: Context, notices: tuple[Notice, ...]) -> Plan:
+def _compile(spec: Spec, context: Context, reading: Reading) -> Plan:
     def projection(label: str, name: str, adjustments: tuple[Adjustment, ...], setup: Setup = context.setup) -> Step:
         adjustments = tuple(item.model_copy(update={"reason": ""}) for item in adjustments)
         prediction = prediction_step(
@@ -142,8 +143,7 @@ def _compile(spec: Spec, context: Context, notices: tuple[Notice, ...]) -> Plan:
             context.panel,
             context.models[name],
             context.horizon,
-            setup,
-            driver_changes=tuple(item for item in adjustments if item.driver),
+            replace(setup, driver_changes=tuple(item for item in adjustments if item.driver)),
         )
         targets = tuple(spec.targets.values())
         return projection_step(
@@ -166,8 +166,9 @@ def _compile(spec: Spec, context: Context, notices: tuple[Notice, ...]) -> Plan:
         scenarios["backtest"] = backtest
     return Plan(
         spec=spec,
+        dataset=reading.dataset,
         context=context,
-        notices=merged([*notices, *cautions(spec, context)]),
+        notices=merged([*reading.notices, *cautions(spec, context)]),
         forecasts={name: projection("forecast", name, judgement(name)) for name in context.forecast_models},
         unadjusted=projection("unadjusted", spec.headline, ()) if spec.forecast.adjust else None,
         what_ifs=what_ifs,

@@ -6,10 +6,10 @@ import numpy as np
 
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
-from tourcast.core.periods import FREQUENCY_NAMES
-from tourcast.data.quality import describe
 from tourcast.engine.cache import Cache
+from tourcast.pipeline.member import removed_for
 from tourcast.planning import Plan
+from tourcast.results.quality import describe
 from tourcast.results.results import Results
 
 _SERIES_LISTED = 40
@@ -17,7 +17,7 @@ _SERIES_LISTED = 40
 
 def data_line(panel: Panel) -> str:
     span = f"{panel.period(panel.start)} to {panel.period(panel.stop - 1)}"
-    return f"{panel.n_series:,} {FREQUENCY_NAMES[panel.per_year]} series of {panel.name}, {span}"
+    return f"{panel.n_series:,} {panel.timeline.frequency.name} series of {panel.measure.name}, {span}"
 
 
 def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
@@ -25,7 +25,9 @@ def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
 
 
 def plan_lines(plan: Plan, cache: Cache) -> Iterator[str]:
-    panel, quality = plan.panel, describe(plan.panel)
+    panel, headline = plan.panel, plan.context.models[plan.spec.headline]
+    removals = (removed_for(part, panel, plan.context.setup) for part, _ in headline.shares())
+    quality = describe(panel, (each for removal in removals for each in removal.replaced))
     yield f"Data: {data_line(panel)}"
     if len(quality) > _SERIES_LISTED:
         yield f"The {_SERIES_LISTED} series with the most gaps and outliers:"
@@ -49,7 +51,7 @@ def result_lines(results: Results) -> Iterator[str]:
         yield f"Report: {results.folder / 'report.html'}"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield ("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    from tourcast.report.text_tables import table_lines  # only `plan` waits for Rich
+
+    return table_lines(rows, indent=2)

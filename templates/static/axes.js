@@ -20,7 +20,7 @@ function valueAxis(values, { format, zero, log }, wanted, margin = 0.04) {
     [low, high] = [zero && low === 0 ? 0 : low - margin * span, high + margin * span];
     for (let index = Math.ceil(low / step); index * step <= high; index++) ticks.push(Number((index * step).toPrecision(12)));
   }
-  const trailingZeros = new RegExp(`(\\${LOCALE.decimal}\\d*[1-9])0+(?!\\d)|\\${LOCALE.decimal}0+(?!\\d)`);
+  const trailingZeros = new RegExp(`(\\${decimalMark()}\\d*[1-9])0+(?!\\d)|\\${decimalMark()}0+(?!\\d)`);
   const ticktext = ticks.map((tick) => asText(written(tick, format).replace(trailingZeros, "$1")));
   return { ...AXIS, type: log ? "log" : "linear", range: [low, high], tickvals: ticks, ticktext, ticklabelstandoff: 4, showgrid: true, zeroline: !log };
 }

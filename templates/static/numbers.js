@@ -1,10 +1,24 @@
-// Numbers as tourcast/report/numbers.py writes them, with the marks of LOCALE.
+// Numbers as tourcast/report/numbers.py writes them, in LOCALE.
+const writers = new Map();
 
-function fixed(value, decimals) {
-  const text = Math.abs(value).toFixed(decimals);
-  const [whole, fraction] = text.split(".");
-  const grouped = whole.replace(new RegExp(`\\B(?=(\\d{${LOCALE.group_size}})*\\d{3}$)`, "g"), LOCALE.group);
-  return (value < 0 && Number(text) ? "−" : "") + grouped + (fraction ? LOCALE.decimal + fraction : "");
+function writer(decimals, style = "decimal") {
+  const key = style + decimals;
+  if (!writers.has(key)) {
+    writers.set(key, new Intl.NumberFormat(LOCALE, {
+      style, minimumFractionDigits: decimals, maximumFractionDigits: decimals,
+      numberingSystem: "latn", useGrouping: "always", roundingMode: "halfEven",
+    }));
+  }
+  return writers.get(key);
+}
+
+function fixed(value, decimals, style) {
+  const text = writer(decimals, style).format(Math.abs(value));
+  return (value < 0 && /[1-9]/.test(text) ? "−" : "") + text;
+}
+
+function decimalMark() {
+  return writer(1).formatToParts(0.5).find((part) => part.type === "decimal").value;
 }
 
 const FORMATS = {
@@ -24,8 +38,7 @@ const FORMATS = {
   },
   percent(fraction) {
     const size = Math.abs(100 * fraction);
-    const digits = fixed(size, size >= 9.95 || Number.isInteger(Number(size.toFixed(9))) ? 0 : 1);
-    return (fraction <= -5e-4 ? "−" : "") + LOCALE.percent_pattern.replace("#", digits);
+    return fixed(fraction, size >= 9.95 || Number.isInteger(Number(size.toFixed(9))) ? 0 : 1, "percent");
   },
   change: (fraction) => (fraction >= 5e-4 ? "+" : "") + FORMATS.percent(fraction),
 };

@@ -11,8 +11,8 @@ from support import command, frame_of, seasonal, spec_of
 
 import tourcast
 from tourcast.report.files import WRITERS
-from tourcast.store.csv_files import read_csv, write_csv
-from tourcast.store.runs import checksum, kept_runs, stored_run
+from tourcast.runs.csv_files import read_csv, write_csv
+from tourcast.runs.history import checksum, kept_runs, stored_run
 
 OLD, NEW = (frame_of(seasonal(3, years, 1), 1) for years in (10, 11))
 

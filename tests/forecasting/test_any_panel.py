@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import panel_of, run, seasonal
 
-from tourcast.core.periods import Period
+from tourcast.core.timeline import Frequency, Period
 
 
 def battered(random, per_year):
@@ -31,7 +31,10 @@ def test_any_panel_with_any_shocks_gives_finite_ordered_forecasts(seed, per_year
 
     def window():
         first, last = np.sort(random.choice(ordinals, 2))
-        return {"from": str(Period(first, per_year)), "to": str(Period(last, per_year))}
+        return {
+            "from": str(Period(first, Frequency.with_periods(per_year))),
+            "to": str(Period(last, Frequency.with_periods(per_year))),
+        }
 
     results = run(
         values,

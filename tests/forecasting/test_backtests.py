@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from support import metric, run, seasonal
 
-from tourcast.core.periods import Period
+from tourcast.core.timeline import MONTHLY, Period
 
 
 def test_scores_match_scikit_learn():
@@ -62,7 +62,7 @@ def test_nothing_after_the_cut_moves_a_prediction_or_its_bounds(cut, seed):
         "scenarios": {
             "held": {
                 "kind": "holdout",
-                "test_from": str(Period(24000 + cut, 12)),
+                "test_from": str(Period(24000 + cut, MONTHLY)),
                 "models": ["auto", "drift", "fractional_polynomial"],
             }
         },

@@ -3,11 +3,12 @@ import pytest
 from support import points, run, seasonal
 
 from tourcast import InputError
-from tourcast.data.calendars import days_per_period
+from tourcast.core.calendars import days_per_period
+from tourcast.core.timeline import MONTHLY, YEARLY, Timeline
 
 
 def months(name, year):
-    days = days_per_period(name, year * 12, year * 12 + 12, 12)
+    days = days_per_period(name, Timeline(MONTHLY, year * 12, year * 12 + 12))
     return {month + 1: count for month, count in enumerate(days) if count}
 
 
@@ -29,12 +30,12 @@ def test_days_are_counted_in_each_month(name, year, expected):
 
 
 def test_a_year_can_hold_two_ramadans():
-    assert days_per_period("ramadan", 2029, 2031, 1)[1] > 34
+    assert days_per_period("ramadan", Timeline(YEARLY, 2029, 2031))[1] > 34
 
 
 @pytest.mark.parametrize("name", ["ramadan", "chinese_new_year", "easter", "TR"])
 def test_the_whole_range_of_years_is_known(name):
-    assert days_per_period(name, 1950, 2077, 1).min() > 0
+    assert days_per_period(name, Timeline(YEARLY, 1950, 2077)).min() > 0
 
 
 def test_a_future_event_takes_the_effect_learned_from_a_past_one():

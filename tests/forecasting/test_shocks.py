@@ -7,8 +7,9 @@ import yaml
 from support import metric, notice_kinds, panel_of, points, run, seasonal
 
 from tourcast import InputError
-from tourcast.data.calendars import days_per_period
-from tourcast.forecasting.detection import as_spec_lines, find_collapses
+from tourcast.core.calendars import days_per_period
+from tourcast.core.timeline import MONTHLY, Timeline
+from tourcast.effects.shocks.detection import as_spec_lines, find_collapses
 
 START, END = 122, 138  # 2020-03 to 2021-06, of data from 2010
 COVID = {"covid": {"from": "2020-03", "to": "2021-06"}}
@@ -25,7 +26,7 @@ def shocked(count=6, ceiling=0.85, half_life=5, noise=0.01):
 
 def test_a_known_shock_holiday_effect_and_recovery_are_all_given_back():
     values, usual = shocked()
-    feast = 0.985 ** days_per_period("ramadan", 2010 * 12, 2027 * 12, 12)
+    feast = 0.985 ** days_per_period("ramadan", Timeline(MONTHLY, 2010 * 12, 2027 * 12))
     values, usual, cut = values * feast, usual * feast, END + 18
     results = run(values[:, :cut], 12, 2010, shocks=COVID, features={"holidays": "ramadan"}, forecast={"horizon": 12})
     (shock,) = results.past_shocks

@@ -5,10 +5,11 @@ from scipy import stats
 from support import frame_of, metric, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
-from tourcast.forecasting.hierarchy import Hierarchy
-from tourcast.forecasting.paths import sample_paths
-from tourcast.forecasting.reconcile import _solve
-from tourcast.forecasting.spread import t_quantile
+from tourcast.aggregate.reconcile import _solve
+from tourcast.aggregate.totals import Hierarchy
+from tourcast.core.measure import Measure
+from tourcast.core.paths import Paths
+from tourcast.uncertainty.simulate import simulate
 
 
 def crossed(values):
@@ -95,14 +96,10 @@ def test_a_rate_is_bounded_and_averaged_by_its_weight():
     assert results.forecast_yearly.query("series == 's001'").forecast.iloc[0] == pytest.approx(second[:12].mean())
 
 
-@pytest.mark.parametrize("share", [0.55, 0.9, 0.975, 0.9995])
-def test_the_closed_form_quantile_matches_scipy(share):
-    assert t_quantile(share) == pytest.approx(stats.t.ppf(share, 4))
-
-
 def test_paths_agree_with_the_published_bounds():
     made = run(seasonal(3)).models["auto"].prediction
-    paths = np.concatenate([block for _, block in sample_paths(made.points, made.spread, 0)])
+    centre = Paths(slice(0, 3), np.empty((3, 0)), made.points[..., None], None, Measure())
+    paths = np.concatenate([block.draws for block in simulate(centre, made.spread, 4000, seed=0)])
     lower, upper = made.spread.bounds(made.points, 80)
     assert ((paths > lower[..., None]) & (paths < upper[..., None])).mean() == pytest.approx(0.8, abs=0.02)
 

@@ -5,16 +5,17 @@ import pytest
 from support import panel_of, seasonal
 
 from tourcast import Future
-from tourcast.core.outliers import find_outliers
-from tourcast.models.batched import airline
-from tourcast.models.batched.prepared import Prepared
+from tourcast.effects.cleaning import forecast_cleaned
+from tourcast.effects.outliers import find_outliers
+from tourcast.models.auto import airline
+from tourcast.models.auto.prepared import Prepared
 from tourcast.models.registry import built_in
 
 KINDS = ["auto", "ets", "theta", "airline", "pooled"]
 
 
 def forecast(values, horizon, per_year=12, kind="auto", **future):
-    return built_in(kind).forecast(panel_of(values, per_year), Future(horizon, **future), seed=0)
+    return forecast_cleaned(built_in(kind), panel_of(values, per_year), Future(horizon, **future), seed=0)[0]
 
 
 @pytest.mark.parametrize("per_year", [1, 4, 12])
@@ -35,14 +36,6 @@ def test_the_airline_filter_matches_statsmodels(monkeypatch):
     ours = data.restored(airline.averaged(data, airline._Filter, root=False))[0, 0]
     theirs = SARIMAX(np.log(values[0]), order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).filter([-0.4, -0.5, 0.0025])
     assert ours == pytest.approx(np.exp(theirs.forecast(24)), rel=1e-3)
-
-
-@pytest.mark.parametrize("kind", ["ets", "theta", "airline"])
-def test_a_replay_is_the_forecast_that_was_possible_at_its_origin(kind):
-    values = seasonal(5, 12, noise=0.02)
-    values[:, 100:] *= np.linspace(1, 2, 44)
-    replay = forecast(values, 1, kind=kind, replay_from=(100,), replay_horizon=24).replays[0]
-    assert replay == pytest.approx(forecast(values[:, :100], 24, kind=kind).points, rel=0.02)
 
 
 @pytest.mark.parametrize("per_year", [1, 4, 12])

@@ -6,10 +6,10 @@ import pytest
 from support import frame_of, panel_of, seasonal, spec_of
 
 import tourcast
-from tourcast.forecasting.pipeline import predict
-from tourcast.forecasting.setup import Setup
 from tourcast.models.features import Features
 from tourcast.models.registry import MODEL_KINDS, built_in
+from tourcast.pipeline.predict import predict
+from tourcast.pipeline.setup import Setup
 
 MODELS = {kind: model.resolved(built_in, Features()) for kind in MODEL_KINDS if (model := built_in(kind))}
 MODELS.pop("search", None)  # it only chooses among the others, at many times their cost

@@ -8,7 +8,7 @@ import pytest
 from support import cli, frame_of, seasonal
 
 import tourcast
-from tourcast.comparison.command import diff_runs
+from tourcast.runs.compare.command import diff_runs
 
 DRIFT = {"forecast": {"models": ["drift", "fractional_polynomial"], "horizon": 3}, "series": {"totals": True}}
 OLD = [[100, 110, 120, 130], [50, 50, 50, 50]]

@@ -172,14 +172,14 @@ def test_markup_and_formulas_stay_text(reported, opened):
 
 @pytest.mark.parametrize("locale", ["en", "tr", "en_IN", "fr"])
 def test_charts_and_tables_write_numbers_alike(locale, opened, tmp_path):
-    numbers, file = Numbers.of(locale), tmp_path / "numbers.html"
+    numbers, file = Numbers(locale), tmp_path / "numbers.html"
     script = (ROOT / "templates" / "static" / "numbers.js").read_text(encoding="utf-8")
     file.write_text(f"<meta charset=utf-8><script>{script}</script>", encoding="utf-8")
     values = [0, 1, -0.0004, 0.0314159, 0.99996, 9.9961, 99.96, -1234.56, 999_600, 12_412_907.3, 3.21e9, 7.7e12]
     names = ["number", "short", "score", "percent", "change"]
     written = opened(file).evaluate(
         "([marks, names, values]) => (window.LOCALE = marks, names.map((name) => values.map((v) => written(v, name))))",
-        [vars(numbers), names, values],
+        [numbers.tag, names, values],
     )
     assert written == [[numbers.formats()[name](value) for value in values] for name in names]
 

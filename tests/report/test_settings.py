@@ -48,7 +48,7 @@ def test_sections_notes_logo_and_locale(spec, text_of):
     ],
 )
 def test_numbers_follow_the_locale(locale, number, short, change):
-    formats = Numbers.of(locale).formats()
+    formats = Numbers(locale).formats()
     assert (formats["number"](12412907.2), formats["change"](-0.025)) == (number, change)
     assert formats["short"](12412907.2) == short.replace(" ", "\xa0")
 

@@ -1,10 +1,12 @@
 """Row-wise statistics for series × period arrays with gaps. A row with no values gives NaN, silently."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tourcast.core.panel import Array
+Array = NDArray[Any]
 
 
 def ratio(numerator: Array | float, denominator: Array | float, otherwise: float = np.nan) -> Array:
@@ -83,28 +85,31 @@ def trailing_mean(values: Array, width: int) -> Array:
     return ratio(sums, counts)
 
 
-def centred_mean(values: Array, year: int) -> Array:
+def centred_mean(values: Array, season_length: int) -> Array:
     """The mean of the year round each period (a 2×12 or 2×4 moving average); NaN unless all of it was seen."""
     whole = np.full(values.shape, np.nan, dtype=values.dtype)
-    if values.shape[1] >= year:
-        whole[:, year - 1 :] = sum(values[:, lag : values.shape[1] - year + 1 + lag] for lag in range(year)) / year
-    return (shifted(whole, -(year // 2)) + shifted(whole, 1 - year // 2)) / 2
+    if values.shape[1] >= season_length:
+        whole[:, season_length - 1 :] = (
+            sum(values[:, lag : values.shape[1] - season_length + 1 + lag] for lag in range(season_length))
+            / season_length
+        )
+    return (shifted(whole, -(season_length // 2)) + shifted(whole, 1 - season_length // 2)) / 2
 
 
-def seasonal_swings(logs: Array, year: int) -> Array:
+def seasonal_swings(logs: Array, season_length: int) -> Array:
     """Each value less the mean of the nearest whole year, or with none, less the series' mean."""
-    trend = carry_both_ways(centred_mean(logs, year))
+    trend = carry_both_ways(centred_mean(logs, season_length))
     return logs - np.where(np.isnan(trend), mean(logs)[:, None], trend)
 
 
-def by_year(values: Array, year: int) -> Array:
+def by_cycle(values: Array, season_length: int) -> Array:
     """Series × year × season, where season 0 is that of the first period."""
-    return padded(values, after=-values.shape[1] % year).reshape(len(values), -1, year)
+    return padded(values, after=-values.shape[1] % season_length).reshape(len(values), -1, season_length)
 
 
-def carry_by_season(values: Array, year: int, carry: Callable[[Array], Array] = carry_forward) -> Array:
+def carry_by_season(values: Array, season_length: int, carry: Callable[[Array], Array] = carry_forward) -> Array:
     """Fill each gap from the same season of other years."""
-    seasons = carry(by_year(values, year).swapaxes(1, 2))
+    seasons = carry(by_cycle(values, season_length).swapaxes(1, 2))
     return seasons.swapaxes(1, 2).reshape(len(values), -1)[:, : values.shape[1]]
 
 

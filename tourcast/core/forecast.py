@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
-from tourcast.core.panel import Array, Panel
+from tourcast.core.panel import Panel
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
 """What a run tells its user besides the numbers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from tourcast.core.panel import Array, Panel
-from tourcast.core.wording import first_few
+from tourcast.core.arrays import Array
+from tourcast.core.messages import Message, first_few
+from tourcast.core.panel import Panel
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,8 @@ class Notice:
 
     kind: str
     """A stable snake_case name that programs can filter on."""
-    message: str
+    content: Message | str
+    """A model of the user's own brings its own words."""
     series: tuple[str, ...] = ()
     """The labels of the series concerned; empty when it is about the whole run."""
     source: str = ""
@@ -23,8 +25,23 @@ class Notice:
     """Lines to paste into the spec."""
 
     @classmethod
+    def of(cls, entry: str, /, series: Iterable[str] = (), snippet: str = "", **parameters: Any) -> Self:
+        """From its entry in the catalogue of notices. A kind with several wordings has entries `kind.wording`."""
+        return cls(entry.partition(".")[0], Message(f"notices.{entry}", **parameters), tuple(series), "", snippet)
+
+    @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(**{**fields, "series": tuple(fields["series"])})
+        content = fields["content"]
+        content = content if isinstance(content, str) else Message.from_json(content)
+        return cls(**{**fields, "content": content, "series": tuple(fields["series"])})
+
+    @property
+    def message(self) -> str:
+        return str(self.content)
+
+    def in_words(self) -> dict[str, Any]:
+        """As run.json and the templates have it."""
+        return {name: getattr(self, name) for name in ("kind", "message", "series", "source", "snippet")}
 
     def __str__(self) -> str:
         named = first_few(self.series)
@@ -36,10 +53,10 @@ class Notice:
         )
 
 
-def notice_for(panel: Panel, concerned: Array, kind: str, message: str) -> tuple[Notice, ...]:
+def notice_for(panel: Panel, concerned: Array, entry: str, /, **parameters: Any) -> tuple[Notice, ...]:
     """One notice for the series in the mask `concerned`, or none if it is empty."""
-    labels = tuple(panel.labels[row] for row in concerned.nonzero()[0])
-    return (Notice(kind, message, labels),) if labels else ()
+    labels = [panel.labels[row] for row in concerned.nonzero()[0]]
+    return (Notice.of(entry, labels, **parameters),) if labels else ()
 
 
 def merged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
@@ -48,12 +65,10 @@ def merged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
     for notice in notices:
         groups.setdefault((notice.kind, notice.message, notice.snippet), []).append(notice)
     return tuple(
-        Notice(
-            kind,
-            message,
+        replace(
+            group[0],
             series=tuple(dict.fromkeys(label for notice in group for label in notice.series)),
             source=", ".join(dict.fromkeys(notice.source for notice in group if notice.source)),
-            snippet=snippet,
         )
-        for (kind, message, snippet), group in groups.items()
+        for group in groups.values()
     )

@@ -1,19 +1,27 @@
-"""The one data type: many series over the same periods."""
+"""What a model sees: one measure of many series, over the same periods."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tourcast.core.periods import Period, period_names
+from tourcast.core.arrays import Array
+from tourcast.core.measure import Measure
+from tourcast.core.timeline import Timeline
 
-Array = NDArray[Any]
+Key = tuple[str, ...]
+"""A series' label under each key."""
 
 TOTAL = "Total"
 """What a key that is summed over reads."""
+
+KEY_SEPARATOR = " / "
+
+
+def label_of(key: Key) -> str:
+    return KEY_SEPARATOR.join(key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,23 +29,16 @@ class Panel:
     """A series × period array, with NaN for missing. Treat its arrays as read-only."""
 
     values: Array
-    start: int
-    """The ordinal of the first column."""
-    per_year: int
+    timeline: Timeline
     key_names: tuple[str, ...] = ()
-    keys: tuple[tuple[str, ...], ...] = ((),)
-    """For each series, its value of each key."""
+    keys: tuple[Key, ...] = ((),)
+    measure: Measure = field(default_factory=Measure)
     drivers: Mapping[str, Array] = field(default_factory=dict)
     """Each has the shape of `values`."""
-    ahead: Mapping[str, Array] = field(default_factory=dict)
+    future_drivers: Mapping[str, Array] = field(default_factory=dict)
     """For the drivers that are known in advance, their values after the last period: series × any length."""
-    is_rate: bool = False
-    maximum: float | None = None
-    """The bound of a rate, such as 100."""
     weights: Array | None = None
     """What a rate is averaged by, in the shape of `values`."""
-    name: str = "value"
-    """What is counted: the label of a series that has no keys."""
 
     @property
     def n_series(self) -> int:
@@ -48,24 +49,37 @@ class Panel:
         return self.values.shape[1]
 
     @property
+    def start(self) -> int:
+        """The ordinal of the first period."""
+        return self.timeline.start
+
+    @property
     def stop(self) -> int:
         """The ordinal of the first period after the data."""
-        return self.start + self.n_periods
+        return self.timeline.stop
 
     @property
     def ordinals(self) -> Array:
-        return np.arange(self.start, self.stop)
+        return self.timeline.ordinals
+
+    @property
+    def per_year(self) -> int:
+        return self.timeline.per_year
 
     @property
     def periods(self) -> list[str]:
-        return period_names(range(self.start, self.stop), self.per_year)
+        return self.timeline.names
+
+    def period(self, ordinal: int) -> str:
+        return self.timeline.name(ordinal)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(" / ".join(key) or self.name for key in self.keys)
+        """A series that has no keys goes by its measure's name."""
+        return tuple(label_of(key) or self.measure.name for key in self.keys)
 
-    def period(self, ordinal: int) -> str:
-        return str(Period(int(ordinal), self.per_year))
+    def with_values(self, values: Array) -> Self:
+        return replace(self, values=values)
 
     def matching(self, where: Mapping[str, Collection[str]]) -> Array:
         """Which series have one of the listed values for every key named. An empty `where` matches all."""
@@ -83,10 +97,11 @@ class Panel:
         return replace(
             self,
             values=self.values[:, :cut],
+            timeline=self.timeline.between(self.start, min(ordinal, self.stop)),
             drivers={name: values[:, :cut] for name, values in self.drivers.items()},
-            ahead={
-                name: np.hstack([self.drivers[name][:, cut:], self.ahead.get(name, nothing)])
-                for name in (self.ahead if known is None else known)
+            future_drivers={
+                name: np.hstack([self.drivers[name][:, cut:], self.future_drivers.get(name, nothing)])
+                for name in (self.future_drivers if known is None else known)
             },
             weights=None if self.weights is None else self.weights[:, :cut],
         )
@@ -98,6 +113,6 @@ class Panel:
             values=self.values[rows],
             keys=tuple(self.keys[row] for row in np.arange(self.n_series)[rows]),
             drivers={name: values[rows] for name, values in self.drivers.items()},
-            ahead={name: values[rows] for name, values in self.ahead.items()},
+            future_drivers={name: values[rows] for name, values in self.future_drivers.items()},
             weights=None if self.weights is None else self.weights[rows],
         )

@@ -17,16 +17,14 @@ from pydantic import (
 )
 from pydantic.json_schema import JsonSchemaValue
 
-from tourcast.core.periods import Period
+from tourcast.core.problems import Invalid
+from tourcast.core.timeline import Period
 
 T = TypeVar("T")
 
 
 class Settings(BaseModel):
-    """Frozen, and strict about unknown keys. Describe every field: the reference is made from them.
-
-    A validator's `ValueError` reads "What is wrong. The fix."; it is split at its first full stop.
-    """
+    """Frozen, and strict about unknown keys. Describe every field: the reference is made from them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -71,7 +69,7 @@ def _as_fraction(value: Any) -> Any:
         try:
             return float(value.strip()[:-1].replace("−", "-")) / 100
         except ValueError:
-            raise ValueError(f"{value!r} is not a percentage. Write it as 5% or -12.5%.") from None
+            raise Invalid("not_a_percentage", value=value) from None
     return value
 
 
@@ -79,7 +77,7 @@ def _as_change(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"[-+]?\d+\.?\d*", value.strip()):
         value = float(value)
     if isinstance(value, int | float) and abs(value) > 1:
-        raise ValueError(f"{value:g} could mean {value:g}% or {value * 100:g}%. Write it with a % sign.")
+        raise Invalid("ambiguous_change", value=value, times_100=value * 100)
     return _as_fraction(value)
 
 

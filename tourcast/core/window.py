@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from tourcast.core.panel import Array, Panel
-from tourcast.core.problems import Problem, suggest
+from tourcast.core.arrays import Array
+from tourcast.core.panel import Panel
+from tourcast.core.problems import Invalid, Problem, suggest
 from tourcast.core.settings import Settings, When, Where
 
 
@@ -18,18 +19,20 @@ class Selection(Settings):
         problems = list(self._unknown_names(panel))
         yield from problems
         if not problems and not panel.matching(self.where).any():
-            yield Problem("no series has all of these values", "Loosen the selection.", ("where",))
+            yield Problem.of("empty_selection", ("where",))
 
     def _unknown_names(self, panel: Panel) -> Iterator[Problem]:
         for name, wanted in self.where.items():
             if name not in panel.key_names:
-                yield Problem(f"{name!r} is not a key", suggest(name, panel.key_names), ("where", name))
+                yield Problem.of("unknown_key", ("where", name), fix=suggest(name, panel.key_names), name=name)
                 continue
             position = panel.key_names.index(name)
             present = dict.fromkeys(key[position] for key in panel.keys)
             for value in wanted:
                 if value not in present:
-                    yield Problem(f"no series has {name} {value!r}", suggest(value, present), ("where", name))
+                    yield Problem.of(
+                        "unknown_series", ("where", name), fix=suggest(value, present), name=name, value=value
+                    )
 
 
 class Window(Selection):
@@ -38,14 +41,14 @@ class Window(Selection):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.to and self.to.last(12) < self.from_.first(12):
-            raise ValueError(f"it ends in {self.to}, before it starts in {self.from_}. Swap `from` and `to`.")
+        if self.to and self.to.ends_before(self.from_):
+            raise Invalid("window_reversed", last=self.to, first=self.from_)
         return self
 
     def covers(self, panel: Panel, horizon: int = 0) -> Array:
         """Series × (past + horizon): True inside the window."""
         ordinals = np.arange(panel.start, panel.stop + horizon)
-        inside = ordinals >= self.from_.first(panel.per_year)
+        inside = ordinals >= self.from_.first(panel.timeline.frequency)
         if self.to:
-            inside &= ordinals <= self.to.last(panel.per_year)
+            inside &= ordinals <= self.to.last(panel.timeline.frequency)
         return panel.matching(self.where)[:, None] & inside

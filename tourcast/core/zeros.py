@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tourcast.core.arrays import latest_seen, ratio, shifted
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, latest_seen, ratio, shifted
 
 _STRAY_FLIPS = 0.04  # of the periods
 _OFFSET_PER_FLIP = 30

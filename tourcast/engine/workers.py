@@ -56,11 +56,10 @@ def dask_cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(Problem("Dask is not installed", "Install tourcast's `dask` extra.", ("--cluster",))) from None
+        raise InputError(Problem.of("no_dask", ("--cluster",))) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        fix = "Give the scheduler's address, as in tcp://HOST:8786."
-        raise InputError(Problem(f"cannot reach a cluster at {address}: {error}", fix, ("--cluster",))) from None
+        raise InputError(Problem.of("no_cluster", ("--cluster",), address=address, error=error)) from None
     with client:
         yield client.get_executor(pure=False)

@@ -23,6 +23,8 @@ class Model(Settings):
 
     feature_fields: ClassVar[Collection[str]] = ("events",)
     """The keys of `features` that this kind heeds. The pipeline applies stated events to every model."""
+    needs_cleaning: ClassVar[bool] = False
+    """Whether holidays and stray values are removed before it sees the past."""
     reconciles: ClassVar[bool] = False
     """Whether totals may be forecast in their own right and reconciled with the parts."""
 
@@ -52,6 +54,10 @@ class Model(Settings):
     def members(self) -> tuple["Model", ...]:
         return ()
 
+    def shares(self) -> list[tuple["Model", float]]:
+        """The models that each go through the pipeline on their own, with their shares of the forecast."""
+        return [(self, 1.0)]
+
     def walk(self) -> Iterator["Model"]:
         """This model and all that it holds, at any depth."""
         yield self
@@ -64,7 +70,7 @@ class Model(Settings):
 
     @property
     def detects_shocks(self) -> bool:
-        return any(member.detects_shocks for member in self.members)
+        return False
 
     @property
     def is_users_code(self) -> bool:

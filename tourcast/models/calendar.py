@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import Field, field_validator
 
-from tourcast.core.panel import Array, Panel
-from tourcast.core.problems import Problem, suggest
+from tourcast.core.arrays import Array
+from tourcast.core.calendars import FEASTS, days_per_period, holiday_names, years_known
+from tourcast.core.panel import Panel
+from tourcast.core.problems import Invalid, Problem, suggest
 from tourcast.core.settings import Change, Many, Settings, Text, When
 from tourcast.core.window import Window
-from tourcast.data.calendars import FEASTS, days_per_period, holiday_names, years_known
 
 
 class Event(Window):
@@ -25,7 +26,7 @@ class Event(Window):
     @classmethod
     def _leaves_something(cls, effect: float | None) -> float | None:
         if effect == -1:
-            raise ValueError("an event cannot take away everything. Declare a closure under `shocks`.")
+            raise Invalid("total_event")
         return effect
 
 
@@ -42,14 +43,14 @@ class Calendar(Settings):
     def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
             if name not in FEASTS and name not in holiday_names():
-                raise ValueError(f"{name!r} is not a feast or a country code. {suggest(name, holiday_names())}")
+                raise Invalid("unknown_holiday", name=name, suggestion=suggest(name, holiday_names()))
         return names
 
     def calendar_columns(self, past: Panel, horizon: int) -> dict[str, Array]:
         """Series × (past + horizon) for each holiday, and for each event whose effect is to be learned."""
         shape = (past.n_series, past.n_periods + horizon)
         columns = {
-            name: np.broadcast_to(days_per_period(name, past.start, past.stop + horizon, past.per_year), shape)
+            name: np.broadcast_to(days_per_period(name, past.timeline.extended(horizon)), shape)
             for name in self.holidays
         }
         for name, event in self.events.items():
@@ -68,13 +69,9 @@ class Calendar(Settings):
 
     def check_calendar(self, panel: Panel, horizon: int) -> Iterator[Problem]:
         for name in self.holidays:
-            known = years_known(name)
-            if panel.start // panel.per_year < known[0] or (panel.stop + horizon - 1) // panel.per_year > known[-1]:
-                yield Problem(
-                    f"the dates of {name} are known from {known[0]} to {known[-1]} only",
-                    "Set `series.from`, or shorten the forecast.",
-                    ("holidays",),
-                )
+            known, years = years_known(name), panel.timeline.extended(horizon).years
+            if years.start < known.start or years.stop > known.stop:
+                yield Problem.of("holiday_years", ("holidays",), name=name, first_known=known[0], last_known=known[-1])
         for name, event in self.events.items():
             for problem in self._check_event(event, panel):
                 yield problem.under("events", name)
@@ -83,13 +80,9 @@ class Calendar(Settings):
         yield from event.check(panel)
         originals = {name: other for name, other in self.events.items() if other.like is None}
         if event.like is not None and event.like not in originals:
-            message = f"{event.like!r} is not an event with an effect of its own"
-            yield Problem(message, suggest(event.like, originals), ("like",))
-        elif event.effect is None and event.like is None and event.from_.first(panel.per_year) >= panel.stop:
-            yield Problem(
-                "the event lies after the data, so its effect cannot be learned",
-                "State it, as in `effect: 15%`, or name a past event with `like`.",
-            )
+            yield Problem.of("unknown_event", ("like",), fix=suggest(event.like, originals), like=event.like)
+        elif event.effect is None and event.like is None and event.from_.first(panel.timeline.frequency) >= panel.stop:
+            yield Problem.of("event_without_effect")
 
     def _effect(self, event: Event) -> float | None:
         return self.events[event.like].effect if event.like and event.effect is None else event.effect

@@ -6,11 +6,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field
 
 from tourcast.core.panel import Panel
-from tourcast.core.periods import PERIOD_NOUNS
 from tourcast.core.problems import Problem, suggest
 from tourcast.core.settings import Many, Text
 from tourcast.models.calendar import Calendar
-from tourcast.models.learning.smogn import Smogn
+from tourcast.models.learners.smogn import Smogn
 
 YEAR = "year"
 ALL_LAGS = "lags"
@@ -83,17 +82,14 @@ class Features(Calendar):
         yield from self.check_calendar(panel, horizon)
         known = [*_plain_columns(panel), *self.holidays, *self.events]
         for position, name in enumerate(self.use or ()):
-            if name == panel.name:
-                fix = "Remove it. For its earlier values, set `lags`."
-                yield Problem(f"{name!r} is what is forecast, so it cannot be a feature", fix, ("use", position))
+            if name == panel.measure.name:
+                yield Problem.of("target_as_feature", ("use", position), name=name)
             elif name not in known:
-                fix = f"{suggest(name, known)} Any other column must be listed in `series.drivers`."
-                yield Problem(f"{name!r} is not a feature", fix, ("use", position))
+                yield Problem.of("unknown_feature", ("use", position), name=name, suggestion=suggest(name, known))
         for position, lag in enumerate(self.lags or ()):
             if lag >= panel.n_periods:
-                message = f"the data has {panel.n_periods} periods, too few for a lag of {lag}"
-                yield Problem(message, "Shorten the lag.", ("lags", position))
+                yield Problem.of("lag_too_long", ("lags", position), n_periods=panel.n_periods, lag=lag)
 
 
 def _plain_columns(panel: Panel) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([YEAR, PERIOD_NOUNS[panel.per_year], *panel.key_names, *panel.drivers]))
+    return tuple(dict.fromkeys([YEAR, panel.timeline.frequency.noun, *panel.key_names, *panel.drivers]))

@@ -2,20 +2,20 @@
 
 from typing import get_args
 
-from tourcast.models.arimax import Arimax
-from tourcast.models.auto import Auto
+from tourcast.models.auto.airline import Airline
+from tourcast.models.auto.combination import Auto
+from tourcast.models.auto.ets import Ets
+from tourcast.models.auto.pooled import Pooled
+from tourcast.models.auto.theta import Theta
 from tourcast.models.base import Model
-from tourcast.models.batched.airline import Airline
-from tourcast.models.batched.ets import Ets
-from tourcast.models.batched.pooled import Pooled
-from tourcast.models.batched.theta import Theta
-from tourcast.models.learning.learner import BuiltInLearner
-from tourcast.models.learning.search import Search
-from tourcast.models.learning.stack import Stack
-from tourcast.models.learning.vote import Vote
-from tourcast.models.naive import Drift, Naive, SeasonalNaive
+from tourcast.models.benchmarks import Drift, Naive, SeasonalNaive
+from tourcast.models.combine import Vote
+from tourcast.models.external.arimax import Arimax
+from tourcast.models.external.prophet import Prophet
+from tourcast.models.learners.learner import BuiltInLearner
+from tourcast.models.learners.search import Search
+from tourcast.models.learners.stack import Stack
 from tourcast.models.polynomial.model import FractionalPolynomial
-from tourcast.models.prophet import Prophet
 
 AnyModel = (
     Auto

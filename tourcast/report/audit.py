@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import yaml
 
-from tourcast.core.panel import Array
-from tourcast.data.quality import describe
+from tourcast.core.arrays import Array
 from tourcast.report.outlook import Outlook
+from tourcast.results.quality import describe
 from tourcast.results.results import Results
 
 View = dict[str, Any]
@@ -52,7 +52,10 @@ def model_views(outlook: Outlook, shown: Array) -> list[View]:
 
 def quality_view(results: Results) -> View:
     """Counts over all series, and the rows of those that most need a look."""
-    table, periods = describe(results.panel), results.panel.periods
+    table, periods = (
+        describe(results.panel, results.models[results.headline].prediction.replaced),
+        results.panel.periods,
+    )
     flags = {name: table[name].to_numpy() for name in ("gaps", "zeros", "outliers")}
     flags["ends_early"] = (table["last"] != periods[-1]).to_numpy()
     worst = np.argsort(-sum(flags.values(), np.zeros(len(table))), kind="stable")[:_QUALITY_ROWS]
@@ -65,7 +68,7 @@ def quality_view(results: Results) -> View:
 
 def notice_views(results: Results) -> list[View]:
     return [
-        vars(notice)
+        notice.in_words()
         | {"message": _without_folders(notice.message, results), "series": notice.series[:_SERIES_NAMED]}
         | {"more": max(len(notice.series) - _SERIES_NAMED, 0)}
         for notice in results.notices

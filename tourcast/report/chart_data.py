@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.panel import Array
-from tourcast.forecasting.projection import Bands, Projection
-from tourcast.forecasting.shocks import Shock
+from tourcast.aggregate.projection import Bands, Projection
+from tourcast.core.arrays import Array
+from tourcast.effects.shocks.settings import Shock
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, Track
 from tourcast.report.plain import as_json
@@ -110,8 +110,8 @@ def _windows(outlook: Outlook, shown: Array) -> list[dict[str, Any]]:
 
     def declared(name: str, shock: Shock) -> dict[str, Any]:
         open_end = panel.stop - 1 + (0 if shock.has_begun(panel) else results.horizon)
-        last = shock.to.last(panel.per_year) if shock.to else open_end
-        return window(name, shock.from_.first(panel.per_year), last, panel.matching(shock.where))
+        last = shock.to.last(panel.timeline.frequency) if shock.to else open_end
+        return window(name, shock.from_.first(panel.timeline.frequency), last, panel.matching(shock.where))
 
     return [declared(name, shock) for name, shock in results.spec.shocks.items()] + [
         window("detected shock", shock.first, shock.last, ~np.isnan(shock.ceiling))

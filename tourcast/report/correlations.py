@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.models.learning.base import as_learner
-from tourcast.models.learning.encoding import training_table
+from tourcast.models.learners.base import as_learner
+from tourcast.models.learners.encoding import training_table
 from tourcast.results.results import Results
 
 
@@ -19,5 +19,5 @@ def correlations_view(results: Results) -> dict[str, Any] | None:
     table = training_table([own.unscaled(panel) for own in features.values()], panel)
     columns = np.column_stack([table.y, table.x]).T
     varies = (columns != columns[:, :1]).any(axis=1)
-    names = [name for name, kept in zip([panel.name, *table.names], varies, strict=True) if kept]
+    names = [name for name, kept in zip([panel.measure.name, *table.names], varies, strict=True) if kept]
     return {"names": names, "cells": np.corrcoef(columns[varies]).round(3)} if len(names) > 1 else None

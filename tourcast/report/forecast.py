@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import median, ratio, shifted
-from tourcast.core.panel import Array
-from tourcast.core.periods import period_names
-from tourcast.forecasting.shocks import inside_any
+from tourcast.core.arrays import Array, median, ratio, shifted
+from tourcast.core.timeline import YEARLY, Period
+from tourcast.effects.shocks.settings import inside_any
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid
 from tourcast.scenarios.base import ScenarioResult
@@ -56,18 +55,18 @@ def shocked_periods(outlook: Outlook) -> Array:
 def lead_table(outlook: Outlook, overlays: list[Overlaid]) -> list[View]:
     """The latest actuals, then the forecast by year, or by period if it completes no year."""
     results, panel, lead, bands = outlook.results, outlook.results.panel, outlook.lead, outlook.bands
-    per_year = 1 if outlook.by_year else panel.per_year
+    frequency = YEARLY if outlook.by_year else panel.timeline.frequency
     past = (outlook.annual if outlook.by_year else results.actuals)[lead]
     first = results.years.start if outlook.by_year else panel.stop
     line = np.concatenate([past, bands.point[lead]])
-    before = shifted(line, per_year)
-    change = line - before if panel.is_rate else ratio(line, before) - 1
+    before = shifted(line, frequency.per_year)
+    change = line - before if panel.measure.is_rate else ratio(line, before) - 1
     tracks = [item.years if outlook.by_year else item.periods or item.years for item in overlays]
     rows = []
     for position in range(max(len(past) - _ACTUAL_YEARS, 0), len(line)):
         ahead = position - len(past)
         ordinal = first + ahead
-        row = {"period": period_names([ordinal], per_year)[0], "value": line[position], "change": change[position]}
+        row = {"period": str(Period(ordinal, frequency)), "value": line[position], "change": change[position]}
         row["overlays"] = [
             track.values[lead, ordinal - track.first] if 0 <= ordinal - track.first < track.values.shape[1] else None
             for track in tracks

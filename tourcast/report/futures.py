@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import has_values, mean, ratio
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, has_values, mean, ratio
 from tourcast.report.outlook import Outlook
 from tourcast.results.parts import ShockResult
 
@@ -24,7 +23,9 @@ def _shock(outlook: Outlook, shown: Array, shock: ShockResult) -> View:
     inside, seen = shock.last + 1 - shock.first, panel.stop - shock.first
 
     def over(values: Array) -> Array:
-        return mean(values) if panel.is_rate else np.where(has_values(values), np.nansum(values, axis=1), np.nan)
+        return (
+            mean(values) if panel.measure.is_rate else np.where(has_values(values), np.nansum(values, axis=1), np.nan)
+        )
 
     lost, since = over(gap[:, :inside]), over(gap[:, inside:seen])
     share = ratio(lost, over((shock.without + 0 * gap)[:, :inside]))

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tourcast.core.arrays import mean, padded, ratio
-from tourcast.core.periods import period_names
+from tourcast.core.arrays import mean, ratio
 from tourcast.report.forecast import shocked_periods
 from tourcast.report.outlook import Outlook
 
@@ -31,7 +30,7 @@ def history_view(outlook: Outlook) -> View:
     return {
         "by_year": by_year,
         "is_long": results.panel.n_periods > (20 if outlook.per_year == 1 else 6 * outlook.per_year),
-        "x": period_names(years, 1) if by_year else results.panel.periods,
+        "x": results.panel.timeline.years.between(years.start, years.stop).names if by_year else results.panel.periods,
         "lines": [{"name": outlook.names[node], "y": line} for node, line in zip(largest, values, strict=True)],
         "far_apart": bool(sizes.min() > 0 and sizes.max() > 20 * sizes.min()),
         "shares": _shares(outlook),
@@ -42,7 +41,7 @@ def history_view(outlook: Outlook) -> View:
 def _shares(outlook: Outlook) -> list[View]:
     """For each key, its labels' shares of the total: over the past, at the base and at the end."""
     results, panel, parts = outlook.results, outlook.results.panel, slice(outlook.n_totals, None)
-    if not outlook.has_total or panel.is_rate or panel.n_series < 2:
+    if not outlook.has_total or panel.measure.is_rate or panel.n_series < 2:
         return []
     moments = {}
     if (whole := np.flatnonzero(~np.isnan(results.actuals[0]))).size:
@@ -77,7 +76,7 @@ def _seasons(outlook: Outlook) -> View | None:
         return None
     nodes = outlook.order[:_SEASONAL_SERIES]
     usual = np.where(shocked_periods(outlook), np.nan, results.actuals[nodes])
-    years = padded(usual, panel.start % year, -panel.stop % year).reshape(len(nodes), -1, year)
+    years = panel.timeline.by_year(usual)
     chosen = np.flatnonzero(years[0].sum(axis=1) > 0)[-_SEASONAL_YEARS:]
     if not chosen.size:
         return None

@@ -1,42 +1,36 @@
 """Numbers for people. `templates/static/numbers.js` writes the same way in the browser."""
 
+import copy
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Any
+
+from babel import Locale
+from babel.numbers import NumberPattern
+
+from tourcast.core.messages import Message
 
 MISSING = "–"
 _MINUS = "−"
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 
 
-@dataclass(frozen=True)
 class Numbers:
-    decimal: str = "."
-    group: str = ","
-    group_size: int = 3
-    """Digits in the groups before the last three: 2 in India."""
-    percent_pattern: str = "#%"
+    """Babel places the marks. This chooses how many digits to show. Digits are Latin in every locale."""
 
-    @classmethod
-    def of(cls, locale: str) -> Self:
-        if locale == "en":
-            return cls()
-        from babel import Locale
-
-        found = Locale.parse(locale.replace("-", "_"))
-        symbols = found.number_symbols["latn"]
-        pattern = re.sub(r"[#0,]+", "#", found.percent_formats[None].pattern.split(";")[0])
-        return cls(symbols["decimal"], symbols["group"], min(found.decimal_formats[None].grouping[1], 3), pattern)
+    def __init__(self, locale: str = "en") -> None:
+        self._locale = Locale.parse(locale.replace("-", "_"))
+        self.tag = str(self._locale).replace("_", "-")
+        """The locale as browsers name it."""
 
     def fixed(self, value: float, decimals: int) -> str:
-        text = f"{abs(value):,.{decimals}f}"
-        whole, _, fraction = text.partition(".")
-        if self.group_size != 3:
-            whole = re.sub(rf"(?<=\d)(?=(\d{{{self.group_size}}})*\d{{3}}$)", ",", whole.replace(",", ""))
-        sign = _MINUS if value < 0 and text.strip("0.") else ""
-        return sign + whole.replace(",", self.group) + (self.decimal + fraction if fraction else "")
+        return self._written(self._locale.decimal_formats[None], value, decimals)
+
+    def _written(self, pattern: NumberPattern, value: float, decimals: int) -> str:
+        text = _with_decimals(pattern, decimals).apply(abs(value), self._locale)
+        return _MINUS + text if value < 0 and re.search("[1-9]", text) else text
 
     def number(self, value: float) -> str:
         """Every whole digit, and at least three that count: 12,412,907 or 0.0314."""
@@ -63,18 +57,22 @@ class Numbers:
     def scientific(self, value: float, digits: int = 5) -> str:
         mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
         power = str(int(exponent or 0)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return mantissa.replace(".", self.decimal).replace("-", _MINUS) + (f"×10{power}" if exponent else "")
+        return self.fixed(float(mantissa), len(mantissa.partition(".")[2])) + (f"×10{power}" if exponent else "")
 
     def percent(self, fraction: float) -> str:
         size = abs(100 * fraction)
-        digits = self.fixed(size, 0 if size >= 9.95 or round(size, 9) % 1 == 0 else 1)
-        return (_MINUS if fraction <= -5e-4 else "") + self.percent_pattern.replace("#", digits)
+        decimals = 0 if size >= 9.95 or round(size, 9) % 1 == 0 else 1
+        return self._written(self._locale.percent_formats[None], fraction, decimals)
 
     def chance(self, fraction: float) -> str:
         """Sample paths cannot show that anything is certain."""
         if 0.01 <= fraction <= 0.99:
             return self.percent(round(fraction, 2))
-        return f"under {self.percent(0.01)}" if fraction < 0.5 else f"over {self.percent(0.99)}"
+        return str(
+            Message("phrases.under", bound=self.percent(0.01))
+            if fraction < 0.5
+            else Message("phrases.over", bound=self.percent(0.99))
+        )
 
     def formats(self) -> dict[str, Callable[[Any], str]]:
         """By the names that templates use, as filters and for a table's columns."""
@@ -90,6 +88,13 @@ class Numbers:
             "change": lambda fraction: "+" * (fraction >= 5e-4) + self.percent(fraction),
         }
         return {name: _or_missing(write) for name, write in writers.items()}
+
+
+@cache
+def _with_decimals(pattern: NumberPattern, decimals: int) -> NumberPattern:
+    changed = copy.copy(pattern)
+    changed.frac_prec = decimals, decimals
+    return changed
 
 
 def _or_missing(write: Callable[[float], str]) -> Callable[[Any], str]:

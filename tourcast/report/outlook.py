@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tourcast.core.arrays import carry_forward, latest_seen, mean, padded, ratio
-from tourcast.core.panel import TOTAL, Array
-from tourcast.core.periods import period_names
-from tourcast.forecasting.hierarchy import over_span
-from tourcast.forecasting.projection import Bands, Projection
+from tourcast.aggregate.projection import Bands, Projection
+from tourcast.core.arrays import Array, carry_forward, latest_seen, mean, padded, ratio
+from tourcast.core.measure import over_axis
+from tourcast.core.panel import TOTAL, label_of
+from tourcast.core.timeline import Timeline
 from tourcast.results.results import Results
 
 
@@ -21,7 +21,7 @@ class Outlook:
         self.results, self.per_year = results, panel.per_year
         self.n_totals = len(results.hierarchy.keys)
         self.has_total = self.n_totals > 0 and set(results.nodes[0]) == {TOTAL}
-        self.names = [TOTAL if set(key) == {TOTAL} else " / ".join(key) for key in results.hierarchy.keys]
+        self.names = [TOTAL if set(key) == {TOTAL} else label_of(key) for key in results.hierarchy.keys]
         self.names += panel.labels
 
         self.by_size = np.argsort(
@@ -32,17 +32,19 @@ class Outlook:
         self.order = np.concatenate([[self.lead], self.by_size[self.by_size != self.lead]])
         """The nodes as the page lists them."""
 
-        self.first_year = panel.start // panel.per_year
-        self.annual = self.years_of(results.actuals, panel.start)[:, : panel.stop // panel.per_year - self.first_year]
+        self.first_year = panel.timeline.years.start
+        self.annual = self.years_of(results.actuals, panel.start)[
+            :, : panel.timeline.whole_years.stop - self.first_year
+        ]
         """Node × year from `first_year` on; NaN for a year that is not whole."""
 
         headline = results.models[results.headline].projection
         self.by_year = bool(results.years) and not np.isnan(headline.years.point[self.lead, -1])
         """Whether the page reads years from `Projection.years`, in place of periods."""
         self.bands = self.bands_of(headline)
-        ahead = range(panel.stop, panel.stop + results.horizon)
-        self.future = period_names(results.years, 1) if self.by_year else period_names(ahead, panel.per_year)
-        self.last_periods = (np.array(results.years) + 1) * panel.per_year - 1 if self.by_year else np.array(ahead)
+        ahead = panel.timeline.following(results.horizon)
+        self.future = (results.years if self.by_year else ahead).names
+        self.last_periods = self._year_ends(results.years) if self.by_year else ahead.ordinals
         """The ordinal with which each of `future` ends."""
 
     def bands_of(self, projection: Projection) -> Bands:
@@ -50,24 +52,23 @@ class Outlook:
 
     def years_of(self, values: Array, first: int) -> Array:
         """Node × period from the ordinal `first` on, as calendar years."""
-        before, after = first % self.per_year, -(first + values.shape[1]) % self.per_year
+        timeline, weights = self.results.panel.timeline.between(first, first + values.shape[1]), self.results.weights
+        if weights is not None:
+            columns = timeline.ordinals - self.results.panel.start
+            weights = timeline.by_year(self.results.hierarchy.with_totals(weights.take(columns, axis=1, mode="clip")))
+        return over_axis(timeline.by_year(values), weights, axis=2)
 
-        def folded(array: Array) -> Array:
-            return padded(array, before, after).reshape(len(array), -1, self.per_year).swapaxes(1, 2)
-
-        if self.results.weights is None:
-            return over_span(folded(values), None)
-        columns = np.arange(values.shape[1]) + first - self.results.panel.start
-        weights = self.results.hierarchy.with_totals(self.results.weights.take(columns, axis=1, mode="clip"))
-        return over_span(folded(values), folded(weights))
+    def _year_ends(self, years: Timeline) -> Array:
+        timeline = self.results.panel.timeline
+        return np.array([timeline.start + span.stop - 1 for span in timeline.spans(years)], dtype=int)
 
     @cached_property
     def past(self) -> tuple[list[str], Array, Array]:
         """The actuals that are like the end: their labels, the ordinals with which they end, and their values."""
         panel = self.results.panel
         if self.by_year:
-            years = self.first_year + np.arange(self.annual.shape[1])
-            return period_names(years, 1), (years + 1) * self.per_year - 1, self.annual
+            years = panel.timeline.years.between(self.first_year, self.first_year + self.annual.shape[1])
+            return years.names, self._year_ends(years), self.annual
         season = slice((self.last_periods[-1] - panel.start) % self.per_year, None, self.per_year)
         return panel.periods[season], panel.ordinals[season], self.results.actuals[:, season]
 
@@ -86,7 +87,7 @@ class Outlook:
     def growth(self, bands: Bands) -> Array:
         """For each node, the compound growth a year from base to end; for a rate, the change over all that time."""
         _, ordinal, base = self.base
-        if self.results.panel.is_rate:
+        if self.results.panel.measure.is_rate:
             return bands.point[:, -1] - base
         return ratio(bands.point[:, -1], base) ** (self.per_year / (self.last_periods[-1] - ordinal)) - 1
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array
 from tourcast.report.outlook import Outlook
 
 
@@ -33,12 +33,12 @@ def read_overlays(outlook: Outlook) -> list[Overlaid]:
         values = np.full((len(results.nodes), other.n_periods), np.nan)
         known = [position for position, key in enumerate(other.keys) if key in rows]
         values[[rows[other.keys[position]] for position in known]] = other.values[known]
-        if not panel.is_rate:
+        if not panel.measure.is_rate:
             totals = values[: outlook.n_totals]
             totals[:] = np.where(np.isnan(totals), results.hierarchy.totals(values[outlook.n_totals :]), totals)
         track = Track(other.start, values)
         if other.per_year == panel.per_year:
-            years = Track(other.start // panel.per_year, outlook.years_of(values, other.start))
+            years = Track(other.timeline.years.start, outlook.years_of(values, other.start))
             found.append(Overlaid(overlay.name, track, years))
         else:
             found.append(Overlaid(overlay.name, None, track))

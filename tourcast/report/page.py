@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.panel import Array
-from tourcast.core.periods import PERIOD_NOUNS
+from tourcast.core.arrays import Array
 from tourcast.report import audit, forecast, futures
 from tourcast.report.chart_data import chart_data
 from tourcast.report.correlations import correlations_view
@@ -44,7 +43,9 @@ def title_of(results: Results) -> str:
 def unit_of(results: Results) -> str:
     """The spec's unit, or else the name of a count's column if that says anything."""
     series = results.spec.series
-    return series.unit or ("" if series.value == "value" or results.panel.is_rate else series.value.replace("_", " "))
+    return series.unit or (
+        "" if series.value == "value" or results.panel.measure.is_rate else series.value.replace("_", " ")
+    )
 
 
 def _about(results: Results) -> dict[str, Any]:
@@ -58,8 +59,8 @@ def _about(results: Results) -> dict[str, Any]:
         "synthetic": spec.data.synthetic,
         "source": spec.data.source,
         "unit": unit_of(results),
-        "is_rate": panel.is_rate,
-        "noun": PERIOD_NOUNS[panel.per_year],
+        "is_rate": panel.measure.is_rate,
+        "noun": panel.timeline.frequency.noun,
         "keys": panel.key_names,
         "series_names": panel.labels,
         "headline": results.headline,

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tourcast.core.periods import period_names
 from tourcast.report.outlook import Outlook
 from tourcast.results.results import Results
 from tourcast.scenarios.base import Scenario, ScenarioResult
@@ -106,7 +105,7 @@ def _timeline(results: Results, outlook: Outlook, by_model: dict[str, dict[str, 
             grid[rows["series"][own], rows["ordinal"][own] - start] = rows["forecast"][own]
             line = results.over_nodes(grid, start)[outlook.lead]
             if not np.isnan(line).all():
-                paths.append({"model": model, "x": period_names(range(start, stop), panel.per_year), "y": line})
+                paths.append({"model": model, "x": panel.timeline.between(start, stop).names, "y": line})
                 first = min(first, start)
     shown = slice(max(first - panel.start - max(2 * panel.per_year, 6), 0), None)
     return {"x": panel.periods[shown], "y": results.actuals[outlook.lead, shown], "paths": paths} if paths else None

@@ -38,7 +38,7 @@ def write_page(
     chart_data: bytes = b"null",
 ) -> None:
     """`overrides` is a folder of templates that come before ours. `chart_data` is JSON for `series.js`."""
-    numbers = Numbers.of(locale)
+    numbers = Numbers(locale)
     environment = _environment(numbers, overrides)
     environment.globals |= plain(context) | {"styles": Markup(_static(_STYLES, overrides))}
     try:
@@ -47,7 +47,7 @@ def write_page(
         if problem := overrides and _users_fault(error, overrides):
             raise InputError(problem) from None
         raise
-    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(numbers)};\n{_static(_SCRIPTS, overrides)}}}'
+    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(numbers.tag)};\n{_static(_SCRIPTS, overrides)}}}'
     with file.open("wb") as stream:
         stream.write(before.encode())
         if after:
@@ -111,11 +111,10 @@ def _plotly() -> bytes:
 
 def _users_fault(error: Exception, overrides: Path) -> Problem | None:
     """Jinja puts the lines of templates into the traceback. None if the user has no template there to blame."""
-    fix = "Mend the template, or remove it to use tourcast's own."
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if Path(frame.filename).resolve().is_relative_to(overrides.resolve()):
             place = Place(frame.filename, frame.lineno or 1, 1, frame.line or "")
-            return Problem(f"the template failed: {type(error).__name__}: {error}", fix, place=place)
+            return Problem.of("template_failed", place=place, type=type(error).__name__, error=error)
     if any(overrides.rglob("*.html")):  # such as a file of macros that lacks one of ours
-        return Problem(f"a template failed: {type(error).__name__}: {error}", fix, ("report", "templates"))
+        return Problem.of("some_template_failed", ("report", "templates"), type=type(error).__name__, error=error)
     return None

@@ -1,20 +1,16 @@
-"""results.xlsx. XlsxWriter makes the sheets, their formats and their headings; `sheet_rows` fills them."""
+"""results.xlsx: a sheet about the run, then one for each table."""
 
-import io
-import re
-import zipfile
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_rowcol_to_cell
 
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array
 from tourcast.report.audit import notice_views
 from tourcast.report.page import title_of, unit_of
 from tourcast.report.scenarios import caveats
-from tourcast.report.sheet_rows import rows_xml
 from tourcast.results.results import Results
 
 Columns = list[tuple[str, Array]]
@@ -22,18 +18,17 @@ Columns = list[tuple[str, Array]]
 MOST_CELLS = 2_500_000
 MOST_CELLS_OF_RECORDS = 150_000
 """A sheet past its limit names its CSV file instead. The lower one is for `_RECORDS`."""
-_RECORDS = ("history", "predictions", "shocks")
+_RECORDS = ("history", "predictions", "shocks", "changes")
 
 _SHARES = ("chance", "growth_needed")
 _SYNTHETIC = "SYNTHETIC DATA: these figures are generated, and say nothing about any real place."
 
 
 def write_workbook(results: Results, file: Path) -> None:
-    frame, filling = io.BytesIO(), {}
-    with Workbook(frame, {"in_memory": True}) as book:
+    with file.open("wb") as stream, Workbook(stream, {"constant_memory": True}) as book:
         book.set_properties({"title": title_of(results)})
         about, contents = book.add_worksheet("about"), []
-        for position, name in enumerate(results.tables, 2):
+        for name in results.tables:
             sheet = book.add_worksheet(name)
             if results.spec.data.synthetic:
                 sheet.set_header("&C" + _SYNTHETIC)
@@ -44,13 +39,18 @@ def write_workbook(results: Results, file: Path) -> None:
                 continue
             columns = _columns(results, name)
             _head(book, sheet, columns, name)
+            _fill(sheet, [values for _, values in columns])
             contents.append((name, f"{rows:,} row{'s' * (rows != 1)}, from {name}.csv."))
-            if rows:
-                filling[f"xl/worksheets/sheet{position}.xml"] = [values for _, values in columns]
         _describe(book, about, results, contents)
-    with zipfile.ZipFile(frame) as empty, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
-        for part in empty.namelist():
-            full.writestr(part, _filled(empty.read(part), filling[part]) if part in filling else empty.read(part))
+
+
+def _fill(sheet: Any, columns: list[Array]) -> None:
+    """Each type has its own call, so text is never taken for a formula or a link. A gap stays empty."""
+    writers = {str: sheet.write_string, float: sheet.write_number, int: sheet.write_number, bool: sheet.write_boolean}
+    for row, cells in enumerate(zip(*(values.tolist() for values in columns), strict=True), 1):
+        for column, cell in enumerate(cells):
+            if cell is not None and (type(cell) is not float or math.isfinite(cell)):
+                writers[type(cell)](row, column, cell)
 
 
 def _shape(results: Results, name: str) -> tuple[int, int]:
@@ -123,13 +123,3 @@ def _describe(book: Any, sheet: Any, results: Results, contents: list[tuple[str,
     for row, (label, text) in enumerate(line for line in lines if line[1]):
         sheet.write_string(row, 0, label)
         sheet.write_string(row, 1, text)
-
-
-def _filled(sheet: bytes, columns: list[Array]) -> bytes:
-    """The sheet with its rows, each cell in the format that its column was given."""
-    styles = [0] * len(columns)
-    for first, last, style in re.findall(rb'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"', sheet):
-        styles[int(first) - 1 : int(last)] = [int(style)] * (int(last) + 1 - int(first))
-    corner = xl_rowcol_to_cell(len(columns[0]), len(columns) - 1)
-    sheet = re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:%s"' % corner.encode(), sheet)
-    return sheet.replace(b"</sheetData>", rows_xml(columns, styles, first_row=2) + b"</sheetData>")

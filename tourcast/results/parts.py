@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tourcast.core.panel import Array
-from tourcast.forecasting.prediction import Prediction
-from tourcast.forecasting.projection import Projection
-from tourcast.forecasting.shocks import Shock
+from tourcast.aggregate.projection import Projection
+from tourcast.core.arrays import Array
+from tourcast.effects.shocks.settings import Shock
 from tourcast.models.base import Model
+from tourcast.pipeline.prediction import Prediction
 
 
 @dataclass(frozen=True)

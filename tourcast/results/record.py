@@ -2,14 +2,13 @@
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from tourcast.core.fingerprint import fingerprint
 from tourcast.core.notices import Notice
-from tourcast.core.periods import FREQUENCY_NAMES
+from tourcast.core.panel import Panel
 from tourcast.engine.runner import Outcome
 from tourcast.engine.versions import library_versions
 from tourcast.planning import Plan
@@ -27,11 +26,11 @@ def run_record(plan: Plan, outcome: Outcome, notices: tuple[Notice, ...], second
         "spec": plan.spec.model_dump(mode="json", by_alias=True),
         "headline": plan.spec.headline,
         "keys": list(panel.key_names),
-        "frequency": FREQUENCY_NAMES[panel.per_year],
+        "frequency": panel.timeline.frequency.name,
         "first_period": panel.period(panel.start),
         "last_period": panel.period(panel.stop - 1),
         "synthetic": plan.spec.data.synthetic,
-        "data_hash": fingerprint(panel),
+        "data_hash": data_hash(panel),
         "weights": {name: _weights(found, panel.labels) for name, found in details.items() if "powers" in found},
         "versions": library_versions(),
         "timings": {
@@ -45,8 +44,18 @@ def run_record(plan: Plan, outcome: Outcome, notices: tuple[Notice, ...], second
                 for step in plan.steps
             ],
         },
-        "notices": [asdict(notice) for notice in notices],
+        "notices": [notice.in_words() for notice in notices],
     }
+
+
+def data_hash(panel: Panel) -> str:
+    """Tells one version of the data from another. The names and order below are part of the run folder's format."""
+    measure = panel.measure
+    return fingerprint(
+        {"values": panel.values, "start": panel.start, "per_year": panel.per_year, "key_names": panel.key_names}
+        | {"keys": repr(panel.keys), "drivers": panel.drivers, "ahead": panel.future_drivers}
+        | {"is_rate": measure.is_rate, "maximum": measure.maximum, "weights": panel.weights, "name": measure.name}
+    )
 
 
 def _weights(details: Mapping[str, Any], labels: tuple[str, ...]) -> dict[str, Any]:

@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tourcast.aggregate.projection import Projection
+from tourcast.aggregate.totals import Hierarchy, weights_through
+from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice, merged
-from tourcast.core.panel import Array
 from tourcast.core.steps import Step
+from tourcast.core.timeline import YEARLY
+from tourcast.effects.base import MeasuredShock
+from tourcast.effects.shocks.detection import collapse_names
 from tourcast.engine.runner import Outcome
-from tourcast.forecasting.detection import collapse_names
-from tourcast.forecasting.hierarchy import Hierarchy, weights_through
-from tourcast.forecasting.prediction import Prediction, ShockEffect
-from tourcast.forecasting.projection import Projection, whole_years
+from tourcast.pipeline.prediction import Prediction
 from tourcast.planning import Plan
 from tourcast.results import tables
 from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
@@ -36,7 +38,7 @@ class Results:
         )
         self.hierarchy = Hierarchy.of(self.panel, plan.context.setup.total_levels)
         self.nodes = self.hierarchy.keys + self.panel.keys
-        self.years = whole_years(self.panel, self.horizon)
+        self.years = self.panel.timeline.years_completed(self.horizon)
         self.weights = weights_through(self.panel, self.horizon)
         """Series × (past + horizon): what a rate is averaged by. None for counts."""
         self.folder: Path | None = None
@@ -123,10 +125,16 @@ class Results:
     def shocks(self) -> pd.DataFrame:
         return tables.shocks(self)
 
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        return tables.changes(self)
+
     @property
     def tables(self) -> Mapping[str, pd.DataFrame]:
         """The tables that this run writes, by the names of their files."""
-        always = ["forecast", "history", "metrics", "predictions"] + ["forecast_yearly"] * (self.panel.per_year > 1)
+        always = ["forecast", "history", "metrics", "predictions"] + ["forecast_yearly"] * (
+            self.panel.timeline.frequency != YEARLY
+        )
         if_any = [name for name in tables.NAMES if name not in always and len(getattr(self, name))]
         return {name: getattr(self, name) for name in tables.NAMES if name in always + if_any}
 
@@ -151,7 +159,7 @@ class Results:
             self._shock(each, next(detected) if each.declared is None else names[each.declared]) for each in effects
         ]
 
-    def _shock(self, effect: ShockEffect, name: str) -> ShockResult:
+    def _shock(self, effect: MeasuredShock, name: str) -> ShockResult:
         line = np.hstack([self.panel.values, self.models[self.headline].prediction.points])
         values = line[:, effect.first - self.panel.start :][:, : effect.without.shape[1]]
         touched = ~np.isnan(effect.ceiling)[:, None]

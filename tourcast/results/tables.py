@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tourcast.core.arrays import latest_seen
-from tourcast.core.panel import Array, Panel
-from tourcast.core.periods import period_names
-from tourcast.forecasting.projection import Bands, Projection
+from tourcast.aggregate.projection import Bands, Projection
+from tourcast.core.arrays import Array, latest_seen
+from tourcast.core.panel import Panel
+from tourcast.core.timeline import YEARLY
 from tourcast.scenarios.metrics import bound_columns
 from tourcast.scenarios.scored import METRIC_COLUMNS
 from tourcast.spec.checks import BASELINE
@@ -27,6 +27,7 @@ NAMES = (
     "what_if_yearly",
     "targets",
     "shocks",
+    "changes",
 )
 
 _TARGET_COLUMNS = [
@@ -111,7 +112,7 @@ def what_if(results: "Results") -> pd.DataFrame:
 
 def what_if_yearly(results: "Results") -> pd.DataFrame:
     """Each what-if against its baseline, by year."""
-    yearly, frames = results.panel.per_year > 1, []
+    yearly, frames = results.panel.timeline.frequency != YEARLY, []
     for name, made in results.what_ifs.items():
         own, baseline = _bands(made.projection, yearly), _bands(made.baseline, yearly)
         difference = {"baseline": baseline.point, "difference": own.point - baseline.point}
@@ -153,11 +154,24 @@ def shocks(results: "Results") -> pd.DataFrame:
             "basis": np.where(shock.first + position < panel.stop, "actual", "forecast"),
             "in_shock": shock.first + position <= shock.last,
         }
-        periods = period_names(range(shock.first, shock.first + shock.without.shape[1]), panel.per_year)
+        periods = panel.timeline.between(shock.first, shock.first + shock.without.shape[1]).names
         frames.append(_located(panel, results.nodes, node, periods, position, columns))
     return _stacked(
         frames, ["shock", *panel.key_names, "period", "without_shock", "value", "lost", "basis", "in_shock"]
     )
+
+
+def changes(results: "Results") -> pd.DataFrame:
+    """Each value that a model's fit did not take as given."""
+    panel, frames = results.panel, []
+    used, reason = (f"change_{name}" if name in panel.key_names else name for name in ("used", "reason"))
+    for name, made in results.models.items():
+        for each in made.prediction.replaced:
+            value = panel.values[each.series, each.position]
+            columns = {"model": name, "value": value, used: each.used, reason: each.reason}
+            frames.append(_located(panel, panel.keys, each.series, panel.periods, each.position, columns))
+    table = _stacked(frames, [*panel.key_names, "period", "model", "value", used, reason])
+    return table.drop_duplicates(ignore_index=True)  # the members of a vote often change the same values
 
 
 def _bands(projection: Projection, yearly: bool) -> Bands:
@@ -174,15 +188,11 @@ def _band_columns(results: "Results", bands: Bands) -> dict[str, Any]:
 def _over_future(results: "Results", yearly: bool, columns: Mapping[str, Any]) -> pd.DataFrame:
     """A row for each node and forecast period, or year, from node × period arrays."""
     panel = results.panel
-    periods = (
-        period_names(results.years, 1)
-        if yearly
-        else period_names(range(panel.stop, panel.stop + results.horizon), panel.per_year)
-    )
+    periods = (results.years if yearly else panel.timeline.following(results.horizon)).names
     node, position = np.indices((len(results.nodes), len(periods))).reshape(2, -1)
     flat = {name: values if isinstance(values, str) else values.ravel() for name, values in columns.items()}
     if yearly:
-        under_way = np.array(results.years) * panel.per_year < panel.stop
+        under_way = results.years.ordinals < panel.timeline.years.stop
         flat["basis"] = np.where(under_way, "actuals + forecast", "forecast")[position]
     return _located(panel, results.nodes, node, periods, position, flat)
 

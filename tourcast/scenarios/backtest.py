@@ -1,13 +1,16 @@
 """Rolling-origin evaluation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
 from pydantic import Field
 
-from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
-from tourcast.scenarios.base import Context
+from tourcast.core.steps import Output, Work
+from tourcast.effects.shocks.settings import inside_any
+from tourcast.pipeline.prediction import Prediction
+from tourcast.pipeline.steps import prediction_step
+from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.temporal import Fold, Temporal
 
 BENCHMARK = "seasonal_naive"
@@ -40,10 +43,7 @@ class Backtest(Temporal):
         yield from super().check(context)
         panel = context.panel
         if (missing := panel.start + 1 - self.cuts(context)[0][0]) > 0:
-            yield Problem(
-                f"the backtest needs {panel.n_periods + missing} periods, and the data has {panel.n_periods}",
-                "Lower `folds`, `horizon` or `step`.",
-            )
+            yield Problem.of("backtest_too_long", n_periods=panel.n_periods + missing, available=panel.n_periods)
 
 
 class DefaultBacktest(Backtest):
@@ -63,6 +63,18 @@ class DefaultBacktest(Backtest):
         models = tuple(dict.fromkeys([context.forecast_models[0], BENCHMARK]))
         return cls(models=models, horizon=horizon, folds=folds, step=panel.per_year)
 
-    def unscored(self, context: Context) -> Array:
-        """A collapse that the headline found is left out too."""
-        return context.shocked([context.models[context.forecast_models[0]]])
+    def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
+        """A collapse of the whole panel that the headline's own forecast found is left out of the scores too."""
+        panel, headline = context.panel, context.forecast_models[0]
+        forecast = prediction_step(
+            f"forecast: {headline}", panel, context.models[headline], context.horizon, context.setup
+        )
+
+        def finish(outputs: Sequence[Output]) -> ScenarioResult:
+            shocked = inside_any(context.setup.shocks, panel)
+            for shock in Prediction.from_output(outputs[0]).shocks:
+                if shock.declared is None and shock.whole_panel:
+                    shocked[:, shock.first - panel.start : shock.last + 1 - panel.start] = True
+            return self.scored(context, shocked, outputs[1:])
+
+        return Work([forecast, *super().plan(name, context).steps], finish)

@@ -1,20 +1,18 @@
 """What the planner may ask of any scenario, and what a scenario gives back."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from tourcast.core.notices import Notice
-from tourcast.core.panel import Array, Panel
+from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Settings
 from tourcast.core.steps import Work
-from tourcast.forecasting.detection import find_collapses
-from tourcast.forecasting.setup import Setup
-from tourcast.forecasting.shocks import inside_any
 from tourcast.models.base import Model
+from tourcast.pipeline.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -28,15 +26,6 @@ class Context:
     horizon: int
     levels: tuple[float, ...]
     setup: Setup
-
-    def shocked(self, models: Iterable[Model]) -> Array:
-        """Series × period: the declared shocks, and a collapse of the whole panel if one of the models would
-        treat it as a shock."""
-        declared = inside_any(self.setup.shocks, self.panel)
-        if not any(map(self.setup.detects_for, models)):
-            return declared
-        found = tuple(shock for shock in find_collapses(self.panel, declared) if not shock.where)
-        return declared | inside_any(found, self.panel)
 
 
 @dataclass(frozen=True)

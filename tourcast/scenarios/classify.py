@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from tourcast.core.arrays import Array
 from tourcast.core.fingerprint import derive_seed
-from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
 from tourcast.core.steps import Output, Step, Work
 from tourcast.models.features import Features
-from tourcast.models.learning.base import TableModel
-from tourcast.models.learning.fitting import one_quiet_thread
+from tourcast.models.learners.base import TableModel
+from tourcast.models.learners.fitting import one_quiet_thread
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.clusters import cluster, curve_sizes
 from tourcast.scenarios.sampled import Sampled, Split, notices_of
@@ -35,13 +35,12 @@ class Classify(Sampled):
         problems = list(super().check(context))
         yield from problems
         if self.augment:
-            yield Problem("SMOGN augments a numeric target, not classes", "Remove it.", ("augment",))
+            yield Problem.of("smogn_on_classes", ("augment",))
         if problems:
             return
         rows = self.split(context).tables(self._clustered(context))[0].x
         if (distinct := len(np.unique(rows, axis=0))) < self.clusters:
-            message = f"there are {distinct} distinct training rows for {self.clusters} clusters"
-            yield Problem(message, "Lower `clusters`, or add features.", ("clusters",))
+            yield Problem.of("too_few_distinct_rows", ("clusters",), distinct=distinct, clusters=self.clusters)
 
     def _clustered(self, context: Context) -> list[Features]:
         """Every column that any learner here sees."""

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tourcast.core.arrays import ratio
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, ratio
 from tourcast.core.steps import Output
 from tourcast.models.features import Features
-from tourcast.models.learning.fitting import one_quiet_thread
+from tourcast.models.learners.fitting import one_quiet_thread
 from tourcast.scenarios.sampled import Split
 
 _STARTS = 10

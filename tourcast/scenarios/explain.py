@@ -7,16 +7,16 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from tourcast.core.arrays import ratio
+from tourcast.core.arrays import Array, ratio
 from tourcast.core.fingerprint import derive_seed
 from tourcast.core.notices import Notice
-from tourcast.core.panel import Array, Panel
+from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Text
 from tourcast.core.steps import Output, Step, Work
-from tourcast.models.learning.base import TableModel, as_learner, long_wait
-from tourcast.models.learning.encoding import training_table
-from tourcast.models.learning.fitting import one_quiet_thread
+from tourcast.models.learners.base import TableModel, as_learner, long_wait
+from tourcast.models.learners.encoding import training_table
+from tourcast.models.learners.fitting import one_quiet_thread
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.scenarios.sampled import check_rows_left, outside_shocks
 from tourcast.scenarios.scored import check_learner, metrics_table
@@ -52,11 +52,10 @@ class Explain(Scenario):
         table = training_table(model.table_features(), outside_shocks(context))
         yield from check_rows_left(name, table)
         if not table.names:
-            yield Problem(f"{name!r} has no features to explain", "Add some to `features.use`.", path)
+            yield Problem.of("nothing_to_explain", path, name=name)
 
     def cautions(self, context: Context) -> Iterator[Notice]:
-        work = f"Explaining {self.rows:,} rows against {self.background:,}"
-        return long_wait(work, self._seconds, "Lower `rows` or `background`.")
+        return long_wait("explain", self._seconds, self.rows)
 
     @property
     def _seconds(self) -> float:

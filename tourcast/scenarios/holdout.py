@@ -18,15 +18,17 @@ class Holdout(Temporal):
     test_from: When = Field(description="The first period that is held out.")
 
     def cuts(self, context: Context) -> list[Fold]:
-        origin = self.test_from.first(context.panel.per_year)
+        origin = self.test_from.first(context.panel.timeline.frequency)
         return [(origin, context.panel.stop - origin)]
 
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
         panel = context.panel
-        if not panel.start < self.test_from.first(panel.per_year) < panel.stop:
-            yield Problem(
-                f"{self.test_from} leaves nothing to fit or nothing to test",
-                f"Choose a period after {panel.periods[0]}, up to {panel.periods[-1]}.",
+        if not panel.start < self.test_from.first(panel.timeline.frequency) < panel.stop:
+            yield Problem.of(
+                "holdout_outside_data",
                 ("test_from",),
+                test_from=self.test_from,
+                first_period=panel.periods[0],
+                last_period=panel.periods[-1],
             )

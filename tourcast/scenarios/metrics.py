@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tourcast.core.arrays import mean, ratio, shifted
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, mean, ratio, shifted
 
 Score = tuple[float, int]
 """A value, and how many predictions it rests on."""
@@ -17,9 +16,9 @@ def bound_columns(level: float) -> tuple[str, str]:
     return f"lo_{level:g}", f"hi_{level:g}"
 
 
-def naive_error(values: Array, per_year: int) -> Array:
+def naive_error(values: Array, season_length: int) -> Array:
     """MASE's scale for each series: the mean absolute change from a year before. NaN where there is none."""
-    scale = mean(np.abs(values - shifted(values, per_year)))
+    scale = mean(np.abs(values - shifted(values, season_length)))
     return np.where(scale > 0, scale, np.nan)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tourcast.core.steps import Output, Work
-from tourcast.models.learning.base import TableModel
-from tourcast.models.learning.fitting import one_quiet_thread
+from tourcast.models.learners.base import TableModel
+from tourcast.models.learners.fitting import one_quiet_thread
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.metrics import scores
 from tourcast.scenarios.sampled import Sampled, Split, notices_of
@@ -52,7 +52,7 @@ def _predict(split: Split, model: TableModel, seed: int) -> Output:
         parts = {
             part: {
                 "actual": panel.values[rows.series, rows.ordinal - panel.start],
-                "forecast": np.clip(fitted.predict(rows) * rows.unit, 0, panel.maximum),
+                "forecast": np.clip(fitted.predict(rows) * rows.unit, 0, panel.measure.maximum),
             }
             for part, rows in (("train", train), ("test", test))
         }

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
+from tourcast.core.arrays import Array
 from tourcast.core.fingerprint import derive_seed, fingerprint
 from tourcast.core.notices import Notice, merged
-from tourcast.core.panel import Array, Panel
-from tourcast.core.problems import Problem
+from tourcast.core.panel import Panel
+from tourcast.core.problems import Invalid, Problem
 from tourcast.core.settings import Fraction
 from tourcast.core.steps import Output, Step
-from tourcast.forecasting.shocks import inside_any
+from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.base import Model
 from tourcast.models.features import ALL_LAGS, Features
-from tourcast.models.learning.base import TableModel, as_learner
-from tourcast.models.learning.encoding import Cells, Encoder, nothing_ahead
-from tourcast.models.learning.table import Table
+from tourcast.models.learners.base import TableModel, as_learner
+from tourcast.models.learners.encoding import Cells, Encoder, nothing_ahead
+from tourcast.models.learners.table import FeatureTable
 from tourcast.scenarios.base import Context
 from tourcast.scenarios.scored import Scored
 
@@ -33,7 +34,7 @@ class Split:
     test: Cells
     """Both in shuffled order."""
 
-    def tables(self, features: Sequence[Features]) -> tuple[Table, Table]:
+    def tables(self, features: Sequence[Features]) -> tuple[FeatureTable, FeatureTable]:
         encoder = Encoder(features, self.panel, nothing_ahead(features, self.panel), self.train)
         return encoder.training, encoder.rows(self.test)
 
@@ -53,7 +54,7 @@ class Sampled(Scored):
     @classmethod
     def _never_forecast(cls, drivers: object) -> object:
         if drivers == "forecast":
-            raise ValueError("a random split has no past to forecast drivers from. Remove this, or use `holdout`.")
+            raise Invalid("split_with_forecast_drivers")
         return drivers
 
     def split(self, context: Context) -> Split:
@@ -72,7 +73,7 @@ class Sampled(Scored):
         contestants = self.contestants(context).items()
         return {name: as_learner(model.without([ALL_LAGS], context.panel)) for name, model in contestants}
 
-    def training_tables(self, context: Context) -> Iterator[Table]:
+    def training_tables(self, context: Context) -> Iterator[FeatureTable]:
         split = self.split(context)
         return (split.tables(model.table_features())[0] for model in self.learners(context).values())
 
@@ -101,21 +102,18 @@ class Sampled(Scored):
             yield from (problem.under(*path) for problem in model.check_table())
             stated = as_learner(context.models[name]).table_features()
             if any(a.lags and b.lags for a, b in zip(stated, model.table_features(), strict=True)):
-                message = f"{name!r} uses lags, which under a random split would show it the test rows' values"
-                yield Problem(message, f"Add `without: [{ALL_LAGS}]`, or use `time_series_cv`.", path)
+                yield Problem.of("lags_in_random_split", path, name=name, all_lags=ALL_LAGS)
         split = self.split(context)
         if (count := split.train[0].size) < LEAST_ROWS:
-            message = f"the split leaves {count} rows to train on, and {LEAST_ROWS} are needed"
-            yield Problem(message, "Lower `test_fraction`, or use `holdout`.", ("test_fraction",))
+            yield Problem.of("too_few_rows", ("test_fraction",), count=count, least_rows=LEAST_ROWS)
             return
         for name, model in self.learners(context).items():
             yield from check_rows_left(name, split.tables(model.table_features())[0])
 
 
-def check_rows_left(name: str, training: Table) -> Iterator[Problem]:
+def check_rows_left(name: str, training: FeatureTable) -> Iterator[Problem]:
     if not len(training):
-        fix = "Set `features.missing: mean` if rows have gaps, or `features.scale: max` if the values are all zero."
-        yield Problem(f"{name!r} has no row to train on", fix)
+        yield Problem.of("no_training_row", name=name)
 
 
 def outside_shocks(context: Context) -> Panel:

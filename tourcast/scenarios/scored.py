@@ -10,9 +10,9 @@ from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.core.settings import Many, Text
 from tourcast.models.base import Model
 from tourcast.models.features import ALL_LAGS
-from tourcast.models.learning.base import as_learner
-from tourcast.models.learning.smogn import NOTHING_RARE, Smogn
-from tourcast.models.learning.table import Table
+from tourcast.models.learners.base import as_learner
+from tourcast.models.learners.smogn import NOTHING_RARE, Smogn
+from tourcast.models.learners.table import FeatureTable
 from tourcast.scenarios.base import Context, Scenario
 from tourcast.scenarios.metrics import Score
 
@@ -57,7 +57,7 @@ class Scored(Scenario):
         known = self.withholdable(context)
         for position, name in enumerate(self.without):
             if name not in known:
-                yield Problem(f"no model here uses {name!r}", suggest(name, known), ("without", position))
+                yield Problem.of("unused_name", ("without", position), fix=suggest(name, known), name=name)
         if needer := self.needs_learners():
             for path, name in self.named(context):
                 yield from check_learner(name, context, needer, path)
@@ -66,7 +66,7 @@ class Scored(Scenario):
         """What it is that rules out forecasters, if anything does."""
         return "`augment`" if self.augment else None
 
-    def training_tables(self, context: Context) -> Iterator[Table]:
+    def training_tables(self, context: Context) -> Iterator[FeatureTable]:
         """What each learner would be fitted on, or on the most data if there are folds."""
         raise NotImplementedError
 
@@ -78,8 +78,7 @@ class Scored(Scenario):
 def check_learner(name: str, context: Context, needer: str, path: SpecPath) -> Iterator[Problem]:
     model = context.models[name]
     if not model.is_learner:
-        fix = "Name learners, such as `rf`, or ensembles of them. A forecaster is scored by `holdout` or `backtest`."
-        yield Problem(f"{needer} needs learners, and {name!r} is not one", fix, path)
+        yield Problem.of("needs_learners", path, needer=needer, name=name)
 
 
 def metrics_table(rows: Iterable[tuple[str, str, dict[str, Score]]], drivers: str) -> pd.DataFrame:

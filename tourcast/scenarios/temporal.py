@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice, merged
-from tourcast.core.panel import Array
 from tourcast.core.problems import Problem
 from tourcast.core.steps import Output, Work
-from tourcast.forecasting.prediction import Prediction
-from tourcast.forecasting.shocks import inside_any
-from tourcast.forecasting.steps import prediction_step
-from tourcast.models.learning.base import as_learner
-from tourcast.models.learning.encoding import training_table
-from tourcast.models.learning.table import Table
+from tourcast.effects.shocks.settings import inside_any
+from tourcast.models.learners.base import as_learner
+from tourcast.models.learners.encoding import training_table
+from tourcast.models.learners.table import FeatureTable
+from tourcast.pipeline.prediction import Prediction
+from tourcast.pipeline.steps import prediction_step
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.metrics import (
     Score,
@@ -51,17 +51,13 @@ class Temporal(Scored):
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
         if self.drivers == "actual" and not context.panel.drivers:
-            yield Problem("the spec has no drivers", "Remove this, or add `series.drivers`.", ("drivers",))
+            yield Problem.of("no_drivers", ("drivers",))
 
-    def training_tables(self, context: Context) -> Iterator[Table]:
+    def training_tables(self, context: Context) -> Iterator[FeatureTable]:
         past = context.panel.before(self.cuts(context)[-1][0])
         return (
             training_table(as_learner(model).table_features(), past) for model in self.contestants(context).values()
         )
-
-    def unscored(self, context: Context) -> Array:
-        """Series × period: only the declared shocks, so that all of a spec's scenarios score the same periods."""
-        return inside_any(context.setup.shocks, context.panel)
 
     def over_folds(self, folds: Sequence[Rows], levels: tuple[float, ...]) -> dict[str, Score]:
         """By default, the folds' predictions are scored as one set."""
@@ -80,16 +76,17 @@ class Temporal(Scored):
                 context.setup,
                 intervals=self.intervals,
                 fitted=self.scores_training,
+                levels=context.levels if self.intervals else (),
             )
             for label, model in models.items()
             for past, horizon in pasts
         ]
-        return Work(steps, partial(self._finish, list(models), context))
+        # Only the declared shocks are left out, so that all of a spec's scenarios score the same periods.
+        return Work(steps, partial(self.scored, context, inside_any(context.setup.shocks, panel)))
 
-    def _finish(self, names: list[str], context: Context, outputs: Sequence[Output]) -> ScenarioResult:
-        panel, cuts = context.panel, self.cuts(context)
+    def scored(self, context: Context, shocked: Array, outputs: Sequence[Output]) -> ScenarioResult:
+        panel, cuts, names = context.panel, self.cuts(context), list(self.contestants(context))
         levels = context.levels if self.intervals else ()
-        shocked = self.unscored(context)
         yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
         metrics, tables, notices = [], [], list[Notice]()
         by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}
@@ -99,9 +96,8 @@ class Temporal(Scored):
             tests, trains = [], []
             for fold, ((origin, _), made, yardstick) in enumerate(zip(cuts, predictions, yardsticks, strict=True), 1):
                 columns = {"forecast": made.points}
-                for level in levels:
-                    assert made.spread is not None
-                    columns |= dict(zip(bound_columns(level), made.spread.bounds(made.points, level), strict=True))
+                for level, bounds in zip(levels, made.bounds, strict=True):
+                    columns |= dict(zip(bound_columns(level), bounds, strict=True))
                 tests.append(_rows(context, fold, origin, columns, shocked, yardstick))
                 if made.fitted is not None:
                     trains.append(_rows(context, fold, panel.start, {"forecast": made.fitted}, shocked, yardstick))
@@ -141,7 +137,7 @@ def _yardsticks(context: Context, origin: int, shocked: Array) -> tuple[Array, f
     """MASE's scale for each series, and the largest value, both from the training part alone."""
     cut = origin - context.panel.start
     training = context.panel.values[:, :cut]
-    scale = naive_error(np.where(shocked[:, :cut], np.nan, training), context.panel.per_year)
+    scale = naive_error(np.where(shocked[:, :cut], np.nan, training), context.panel.timeline.season_length)
     return scale, float(np.nanmax(training, initial=0))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from tourcast.core.problems import Problem
-from tourcast.models.learning.table import expanding_blocks
+from tourcast.models.learners.table import expanding_blocks
 from tourcast.scenarios.base import Context
 from tourcast.scenarios.metrics import Score, scores
 from tourcast.scenarios.temporal import Fold, Rows, Temporal
@@ -40,5 +40,4 @@ class TimeSeriesCV(Temporal):
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
         if self.folds >= (n_periods := context.panel.n_periods):
-            message = f"{self.folds} folds need {self.folds + 1} periods, and the data has {n_periods}"
-            yield Problem(message, "Lower `folds`.", ("folds",))
+            yield Problem.of("too_many_folds", ("folds",), folds=self.folds, needed=self.folds + 1, n_periods=n_periods)

@@ -5,21 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from tourcast.core.arrays import any_in_row, by_year, has_values
+from tourcast.core.arrays import any_in_row, by_cycle, has_values
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
 
 _YEARS_OPEN = 4
-_BEFORE_DATA = Notice("before_data", "This lies before the data, so it has no effect.")
+_BEFORE_DATA = Notice.of("before_data")
 
 
 def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
     panel = context.panel
     if spec.data.synthetic:
-        message = "The data is SYNTHETIC: it is generated, and the results say nothing about any real place."
-        yield Notice("synthetic_data", message)
+        yield Notice.of("synthetic_data")
     yield from _gaps(panel)
     for name, model in context.models.items():
         yield from (replace(notice, source=name) for notice in model.cautions(panel))
@@ -30,20 +29,10 @@ def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
 
 def _gaps(panel: Panel) -> Iterator[Notice]:
     """Missing is not zero, so these are forecast. Only the user can tell whether they should be."""
+    yield from notice_for(panel, np.isnan(panel.values[:, -1]), "ended_early", last_period=panel.periods[-1])
+    years = by_cycle(panel.values, panel.per_year)
     yield from notice_for(
-        panel,
-        np.isnan(panel.values[:, -1]),
-        "ended_early",
-        f"Some series end before {panel.periods[-1]}. They are forecast across the gap, and count in any totals. "
-        "If one has closed, write its zeros in the file or leave it out with `data.drop`.",
-    )
-    years = by_year(panel.values, panel.per_year)
-    yield from notice_for(
-        panel,
-        any_in_row(~has_values(years.mT)) & (has_values(years).sum(axis=1) > 2),
-        "season_never_seen",
-        "Part of the year has no figure in any year, and is forecast from the rest. If the place is closed then, "
-        "write zeros in the file.",
+        panel, any_in_row(~has_values(years.mT)) & (has_values(years).sum(axis=1) > 2), "season_never_seen"
     )
 
 
@@ -53,14 +42,11 @@ def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
         if shock.has_begun(panel) and not years:
             yield replace(_BEFORE_DATA, source=name)
         elif shock.effect is not None and years:
-            message = "The data has reached this shock, so its effect is measured, not as stated."
-            yield Notice("effect_measured", message, source=name)
+            yield Notice.of("effect_measured", source=name)
         if shock.to is None and years > _YEARS_OPEN:
-            message = f"This shock has no `to`, so the last {years:.0f} years are neither fitted nor scored."
-            yield Notice("shock_never_ends", message, source=name)
+            yield Notice.of("shock_never_ends", source=name, years=years)
     for name, change in spec.breaks.items():
         if not change.has_happened(panel):
             yield replace(_BEFORE_DATA, source=name)
-    if any(item.step and item.from_.first(panel.per_year) < panel.stop for item in spec.forecast.adjust):
-        message = "An adjustment starts before the data ends. If the data already shows it, it is counted twice."
-        yield Notice("adjustment_begun", message)
+    if any(item.step and item.from_.first(panel.timeline.frequency) < panel.stop for item in spec.forecast.adjust):
+        yield Notice.of("adjustment_begun")

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 from pydantic import ValidationError
 
+from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, suggest
-from tourcast.forecasting.adjustments import Adjustment
+from tourcast.effects.shocks.detection import find_collapses
+from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import MOST_YEARS_AHEAD, Spec
@@ -19,13 +21,12 @@ BASELINE = "baseline"
 def check_alone(spec: Spec) -> Iterator[Problem]:
     for position, adjustment in enumerate(spec.forecast.adjust):
         if not adjustment.reason.strip():
-            fix = "Add `reason`: the report shows it beside the unadjusted forecast."
-            yield Problem("an adjustment to the forecast has no reason", fix, ("forecast", "adjust", position))
+            yield Problem.of("adjustment_without_reason", ("forecast", "adjust", position))
     for name, model in spec.models.items():
         for key in sorted(model.features.model_fields_set - set(model.feature_fields)):
-            yield Problem(f"`{model.kind}` does not use `{key}`", "Remove it.", ("models", name, "features", key))
+            yield Problem.of("unused_feature_setting", ("models", name, "features", key), kind=model.kind, key=key)
     if BASELINE in spec.what_ifs:
-        yield Problem(f"{BASELINE!r} is the forecast itself", "Rename the what-if.", ("what_ifs", BASELINE))
+        yield Problem.of("reserved_what_if", ("what_ifs", BASELINE), baseline=BASELINE)
     yield from _under(spec.report.check(spec.origin.folder), "report")
 
 
@@ -33,9 +34,9 @@ def check_horizon(spec: Spec, panel: Panel) -> Iterator[Problem]:
     horizon, most = spec.forecast.periods_after(panel), MOST_YEARS_AHEAD * panel.per_year
     path = ("forecast", "until" if spec.forecast.until else "horizon")
     if horizon < 1:
-        yield Problem(f"the data already runs to {panel.periods[-1]}", "Name a later period.", path)
+        yield Problem.of("forecast_in_past", path, last_period=panel.periods[-1])
     elif horizon > most:
-        yield Problem(f"the limit is {MOST_YEARS_AHEAD} years ahead", f"Forecast at most {most} periods.", path)
+        yield Problem.of("horizon_too_long", path, most_years_ahead=MOST_YEARS_AHEAD, most=most)
 
 
 def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
@@ -50,7 +51,9 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
     for name, shock in spec.shocks.items():
         yield from _under(shock.check(panel), "shocks", name)
     if spec.breaks and not any(list(shock.check(panel)) for shock in spec.shocks.values()):
-        shocked = context.shocked(models.values())
+        shocked = inside_any(context.setup.shocks, panel)
+        if any(context.setup.detects_for(part) for model in models.values() for part in model.walk()):
+            shocked |= inside_any(tuple(shock for shock in find_collapses(panel, shocked) if not shock.where), panel)
         for name, change in spec.breaks.items():
             yield from _under(change.check_against(panel, shocked), "breaks", name)
     for name, target in spec.targets.items():
@@ -80,18 +83,18 @@ def _check_what_if(what_if: WhatIf, spec: Spec, model: Model, context: Context) 
     yield from _check_adjustments(what_if.adjust, model, context)
     for name, change in what_if.shocks.items():
         if name not in spec.shocks and change.from_ is None:
-            fix = f"{suggest(name, spec.shocks) if spec.shocks else ''} A new shock needs `from`.".strip()
-            yield Problem(f"there is no shock {name!r}", fix, ("shocks", name))
+            kind = "unknown_shock" if spec.shocks else "new_shock_without_start"
+            yield Problem.of(kind, ("shocks", name), name=name, suggestion=suggest(name, spec.shocks))
             continue
         try:
             shock = change.applied_to(spec.shocks.get(name))
         except ValidationError:
-            yield Problem("the shock would end before it starts", "Change `from` or `to`.", ("shocks", name))
+            yield Problem.of("changed_shock_reversed", ("shocks", name))
             continue
         if name not in spec.shocks or not list(spec.shocks[name].check(context.panel)):
             yield from _under(shock.check(context.panel), "shocks", name)
-        if model.ignore_shocks and shock.has_begun(context.panel):
-            yield Problem("the model ignores shocks", "Start the what-if from another `model`.", ("shocks", name))
+        if all(part.ignore_shocks for part, _ in model.shares()) and shock.has_begun(context.panel):
+            yield Problem.of("model_ignores_shocks", ("shocks", name))
 
 
 def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, context: Context) -> Iterator[Problem]:
@@ -100,29 +103,30 @@ def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, contex
         problems = list(adjustment.check(panel))
         if adjustment.driver is not None and adjustment.driver not in panel.drivers:
             problems.append(
-                Problem(
-                    f"there is no driver {adjustment.driver!r}",
-                    suggest(adjustment.driver, panel.drivers),
+                Problem.of(
+                    "unknown_driver",
                     ("driver",),
+                    fix=suggest(adjustment.driver, panel.drivers),
+                    driver=adjustment.driver,
                 )
             )
         elif adjustment.driver is not None and adjustment.driver not in model.drivers_used(panel):
-            fix = "Name a `model` that uses it, such as a learner."
-            problems.append(Problem(f"`{model.kind}` ignores {adjustment.driver!r}", fix, ("driver",)))
+            problems.append(Problem.of("driver_ignored", ("driver",), kind=model.kind, driver=adjustment.driver))
         if not problems and not adjustment.covers(panel, context.horizon)[:, panel.n_periods :].any():
             span = f"{panel.period(panel.stop)} to {panel.period(panel.stop + context.horizon - 1)}"
-            problems.append(Problem("the adjustment touches no forecast period", f"Move it into {span}, or remove it."))
+            problems.append(Problem.of("adjustment_outside_forecast", span=span))
         yield from (problem.under("adjust", position) for problem in problems)
 
 
 def _check_drivers(forecasters: Mapping[str, Model], context: Context) -> Iterator[Problem]:
     panel = context.panel
     for name in dict.fromkeys(name for model in forecasters.values() for name in model.drivers_used(panel)):
-        if name in panel.ahead:
-            known = int(np.cumprod(~np.isnan(panel.ahead[name]).all(axis=0)).sum())
+        if name in panel.future_drivers:
+            known = int(np.cumprod(~np.isnan(panel.future_drivers[name]).all(axis=0)).sum())
             if known < context.horizon:
-                yield Problem(
-                    f"the file has no {name!r} for {panel.period(panel.stop + known)}, which is to be forecast",
-                    "Add rows with its future values, shorten the forecast, or name a forecaster as its `future`.",
+                yield Problem.of(
+                    "driver_future_missing",
                     ("series", "drivers", name, "future"),
+                    name=name,
+                    period=panel.period(panel.stop + known),
                 )

@@ -5,22 +5,12 @@ from typing import Annotated, Any, get_args, get_origin
 
 from pydantic_core import ErrorDetails
 
-from tourcast.core.problems import Problem, SpecPath, suggest
+from tourcast.core.messages import Message, entry
+from tourcast.core.problems import Invalid, Problem, SpecPath, suggest
 from tourcast.core.settings import Settings
 from tourcast.spec.model import Spec
 
-_MAPPING = "keys and values, as in `{key: value}` or on indented lines"
-_EXPECTED = {
-    "int": "a whole number, with no separators",
-    "float": "a number, with a dot for decimals and no separators",
-    "finite": "a finite number",
-    "bool": "true or false",
-    "string": "text",
-    "tuple": "a list, as in `[a, b]`",
-    "dict": _MAPPING,
-    "model": _MAPPING,
-}
-_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_LIMITS = ("ge", "gt", "le", "lt")
 
 
 def written_path(error: ErrorDetails, content: Any) -> SpecPath:
@@ -38,34 +28,39 @@ def written_path(error: ErrorDetails, content: Any) -> SpecPath:
 
 def explain(error: ErrorDetails, path: SpecPath, content: Any) -> Problem:
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
-    name = next((f"`{part}`" for part in reversed(path) if isinstance(part, str)), "the spec")
+    name = next((f"`{part}`" for part in reversed(path) if isinstance(part, str)), Message("phrases.the_spec"))
     if kind == "extra_forbidden":
-        return Problem(f"{name} is not a setting here", suggest(str(path[-1]), keys_beside(path, content)), path)
+        return Problem.of("unknown_setting", path, fix=suggest(str(path[-1]), keys_beside(path, content)), name=name)
     if kind == "missing":
         field = keys_beside(path, content).get(str(path[-1]))
-        return Problem(f"{name} is missing", f"Add it. {field or ''}".strip(), path)
+        return Problem.of("missing_setting", path, name=name, description=field or "")
     if kind == "union_tag_not_found":
-        return Problem(f"{name} has no `kind`", suggest("", _kinds(path, content)), path)
+        return Problem.of("no_kind", path, fix=suggest("", _kinds(path, content)), name=name)
     if kind == "union_tag_invalid":
-        return Problem(
-            f"there is no kind {context['tag']!r}",
-            suggest(context["tag"], _kinds(path, content)),
-            (*path, "kind"),
+        return Problem.of(
+            "unknown_kind", (*path, "kind"), fix=suggest(context["tag"], _kinds(path, content)), tag=context["tag"]
         )
     if kind == "literal_error":
-        return Problem(f"{name} cannot be {given!r}", f"Write {context['expected']}.", path)
-    if kind in ("value_error", "assertion_error"):
-        message, _, fix = str(context["error"]).partition(". ")
-        return Problem(message, fix or "Correct the value.", path)
+        return Problem.of("not_an_option", path, name=name, given=given, expected=context["expected"])
+    if isinstance(context.get("error"), Invalid):
+        return context["error"].problem.under(*path)
     if limit := next((limit for limit in _LIMITS if limit in context), None):
-        return Problem(f"{name} cannot be {given}", f"Write a value {_LIMITS[limit]} {context[limit]:g}.", path)
+        return Problem.of(
+            "out_of_range",
+            path,
+            name=name,
+            given=given,
+            limit=Message(f"phrases.limits.{limit}"),
+            context=context[limit],
+        )
     if kind == "too_short":
-        return Problem(f"{name} has too few items", f"List at least {context['min_length']}.", path)
+        return Problem.of("too_few_items", path, name=name, min_length=context["min_length"])
     if kind == "too_long":
-        return Problem(f"{name} has too many items", f"List at most {context['max_length']}.", path)
-    shown = "a list" if isinstance(given, list) else "a mapping" if isinstance(given, dict) else repr(given)
-    expected = _EXPECTED.get(kind.split("_")[0])
-    return Problem(f"{name} cannot be {shown}", f"Write {expected}." if expected else f"{error['msg']}.", path)
+        return Problem.of("too_many_items", path, name=name, max_length=context["max_length"])
+    shown = Message(f"phrases.given.{type(given).__name__}") if type(given) in (list, dict) else repr(given)
+    if (wanted := kind.split("_")[0]) in entry("phrases.expected"):
+        return Problem.of("wrong_type", path, name=name, given=shown, expected=Message(f"phrases.expected.{wanted}"))
+    return Problem.of("wrong_value", path, name=name, given=shown, reason=error["msg"])
 
 
 def keys_beside(path: SpecPath, content: Any) -> dict[str, str | None]:

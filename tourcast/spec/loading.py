@@ -48,8 +48,7 @@ def draft_of(source: SpecSource) -> Draft:
         (_plain(source), Origin(), []) if isinstance(source, Mapping) else read_yaml(Path(source))
     )
     if not isinstance(content, dict):
-        fix = "A spec starts with `data:` and `series:`. To write one from a data file, run `tourcast init`."
-        raise origin.error([Problem("this is not a spec", fix)])
+        raise origin.error([Problem.of("not_a_spec")])
     dropped: list[SpecPath] = []
     while True:
         try:

@@ -4,15 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
+from tourcast.aggregate.adjustments import Adjustment
+from tourcast.aggregate.targets import Target
 from tourcast.core.panel import Panel
+from tourcast.core.problems import Invalid
 from tourcast.core.settings import Many, Settings, Text, When
-from tourcast.data.settings import DataSettings, SeriesSettings
-from tourcast.forecasting.adjustments import Adjustment
-from tourcast.forecasting.breaks import Break
-from tourcast.forecasting.shocks import Shock
-from tourcast.forecasting.targets import Target
+from tourcast.effects.breaks import Break
+from tourcast.effects.shocks.settings import Shock
 from tourcast.models.features import Features
 from tourcast.models.registry import AnyModel
+from tourcast.reading.settings import DataSettings, SeriesSettings
 from tourcast.scenarios.registry import AnyScenario
 from tourcast.spec.origin import Origin
 from tourcast.spec.report import ReportSettings
@@ -44,12 +45,12 @@ class ForecastSettings(Settings):
     @model_validator(mode="after")
     def _one_end(self) -> Self:
         if self.horizon and self.until:
-            raise ValueError("both `horizon` and `until` are given. Keep one.")
+            raise Invalid("horizon_and_until")
         return self
 
     def periods_after(self, panel: Panel) -> int:
         if self.until:
-            return self.until.last(panel.per_year) + 1 - panel.stop
+            return self.until.last(panel.timeline.frequency) + 1 - panel.stop
         return self.horizon or max(2 * panel.per_year, 5)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from tourcast.core.problems import Problem, SpecPath, suggest
-from tourcast.data.settings import KNOWN
 from tourcast.models.base import Model
 from tourcast.models.registry import MODEL_KINDS, built_in
+from tourcast.reading.settings import KNOWN
 from tourcast.scenarios.backtest import BENCHMARK
 from tourcast.spec.model import Spec
 
@@ -36,23 +36,23 @@ class Names:
         choices = [*self.defined, *filter(built_in, MODEL_KINDS)]
         for path, name in self._references():
             if name in MODEL_KINDS and name not in choices:
-                yield Problem(f"`{name}` needs settings", f"Define it under `models`, with `kind: {name}`.", path)
+                yield Problem.of("model_needs_settings", path, name=name)
             elif name not in choices:
-                yield Problem(f"there is no model {name!r}", suggest(name, choices), path)
+                yield Problem.of("unknown_model", path, fix=suggest(name, choices), name=name)
 
     def malformed(self) -> Iterator[Problem]:
         in_cycles: set[str] = set()
         for name in self.defined:
             path = ("models", name)
             if name in MODEL_KINDS or name == KNOWN:
-                yield Problem(f"{name!r} is a built-in name", f"Call it something else, such as my_{name}.", path)
+                yield Problem.of("built_in_name", path, name=name)
             elif name in self.own and name in self.spec.models:
-                yield Problem(f"{name!r} is also passed from Python", "Rename one of them.", path)
+                yield Problem.of("name_also_passed", path, name=name)
             elif name not in in_cycles and (cycle := self._cycle(name)):
                 in_cycles |= set(cycle)
-                yield Problem(f"the model holds itself: {' → '.join(cycle)}", "Take one of these out.", path)
+                yield Problem.of("model_cycle", path, cycle=" → ".join(cycle))
             elif (self._size(name) or 0) > MOST_MEMBERS:
-                yield Problem(f"the ensemble holds more than {MOST_MEMBERS} models", "Nest it less deeply.", path)
+                yield Problem.of("ensemble_too_large", path, most_members=MOST_MEMBERS)
 
     def _references(self) -> Iterator[tuple[SpecPath, str]]:
         spec = self.spec

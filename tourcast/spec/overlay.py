@@ -6,11 +6,10 @@ from pathlib import Path
 from pydantic import Field
 
 from tourcast.core.panel import TOTAL, Panel
-from tourcast.core.periods import FREQUENCY_NAMES
 from tourcast.core.problems import InputError, Problem
 from tourcast.core.settings import Settings, Text
-from tourcast.data.reading import read_panel
-from tourcast.data.settings import DataSettings, SeriesSettings
+from tourcast.reading.read import read_panel
+from tourcast.reading.settings import DataSettings, SeriesSettings
 from tourcast.spec.origin import beside
 
 
@@ -51,21 +50,21 @@ class Overlay(Settings):
 
     def check(self, folder: Path, data: DataSettings, series: SeriesSettings, panel: Panel) -> Iterator[Problem]:
         if not (file := beside(folder, self.path)).is_file():
-            yield Problem(f"there is no file {file}", "Give its path, relative to the spec.")
+            yield Problem.of("no_overlay_file", file=file)
             return
         try:
             other = self.read(folder, data, series)
         except InputError as error:
-            fix = "Lay it out like the data, or with the columns `period`, the keys and `value`."
-            yield from (p if p.place else Problem(f"{file.name}: {p.message}", fix) for p in error.problems)
+            yield from (
+                p if p.place else Problem.of("overlay_unreadable", name=file.name, message=p.fault)
+                for p in error.problems
+            )
             return
         has_grand_total = series.totals is True or () in (series.totals or ())
         names_a_total = series.totals and any(TOTAL in key for key in other.keys)
         if other.per_year not in (1, panel.per_year):
-            message = f"{file.name} is {FREQUENCY_NAMES[other.per_year]}, unlike the data"
-            yield Problem(message, "Give it the periods of the data, or whole years.")
+            yield Problem.of("overlay_frequency", name=file.name, frequency=other.timeline.frequency.name)
         elif not other.key_names and panel.n_series > 1 and not has_grand_total:
-            fix = f"Add the columns {', '.join(panel.key_names)}, or set `series.totals: true`."
-            yield Problem(f"{file.name} names no series, and there is no total", fix)
+            yield Problem.of("overlay_without_total", name=file.name, key_names=", ".join(panel.key_names))
         elif other.key_names and set(panel.keys).isdisjoint(other.keys) and not names_a_total:
-            yield Problem(f"{file.name} has none of the data's series", f"Name them as in {panel.labels[0]!r}.")
+            yield Problem.of("overlay_without_series", name=file.name, first_label=panel.labels[0])

@@ -51,7 +51,7 @@ class ReportSettings(Settings):
     def check(self, folder: Path) -> Iterator[Problem]:
         """Faults, with paths relative to this section. `folder` holds the spec."""
         if self.locale != "en" and not _is_locale(self.locale):
-            yield Problem(f"{self.locale!r} is not a locale", "Write one such as tr, de, ar_SA or en_IN.", ("locale",))
+            yield Problem.of("unknown_locale", ("locale",), locale=self.locale)
         if self.logo is not None:
             yield from (problem.under("logo") for problem in _check_logo(beside(folder, self.logo)))
         if self.templates is not None:
@@ -70,25 +70,25 @@ def _is_locale(name: str) -> bool:
 
 def _check_logo(file: Path) -> Iterator[Problem]:
     if not file.is_file():
-        yield Problem(f"there is no file {file}", "Give the image's path, relative to the spec.")
+        yield Problem.of("no_logo_file", file=file)
     elif file.suffix.lower() not in LOGO_TYPES:
-        yield Problem(f"{file.name} is not an image that browsers show", f"Use one of {', '.join(LOGO_TYPES)}.")
+        yield Problem.of("logo_format", name=file.name, logo_types=", ".join(LOGO_TYPES))
     elif file.stat().st_size > _LOGO_MEGABYTES * 1e6:
-        yield Problem(f"{file.name} is over {_LOGO_MEGABYTES} MB", "Shrink it: it is shown about 50 pixels high.")
+        yield Problem.of("logo_too_large", name=file.name, logo_megabytes=_LOGO_MEGABYTES)
 
 
 def _check_templates(folder: Path) -> Iterator[Problem]:
     from jinja2 import Environment, TemplateSyntaxError
 
     if not folder.is_dir():
-        yield Problem(f"there is no folder {folder}", "Give the folder's path, relative to the spec.")
+        yield Problem.of("no_template_folder", folder=folder)
     for file in filter(Path.is_file, sorted([*folder.rglob("*.html"), *folder.glob("static/*.[cj]s*")])):
         try:
             source = file.read_text(encoding="utf-8-sig")
             if file.suffix == ".html":
                 Environment().parse(source)
         except UnicodeDecodeError:
-            yield Problem("the template is not UTF-8 text", "Save it as UTF-8.", place=Place(str(file)))
+            yield Problem.of("template_encoding", place=Place(str(file)))
         except TemplateSyntaxError as error:
             place = Place(str(file), error.lineno, 1, "".join(source.split("\n")[error.lineno - 1 : error.lineno]))
-            yield Problem(f"the template cannot be read: {error.message}", "Mend its Jinja syntax.", place=place)
+            yield Problem.of("template_syntax", place=place, message=error.message)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
+from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.settings import Change, Many, Settings, Text, When, Where
-from tourcast.forecasting.adjustments import Adjustment
-from tourcast.forecasting.shocks import Recovery, RecoveryAtAnotherPace, Shock
+from tourcast.effects.shocks.settings import Recovery, RecoveryAtAnotherPace, Shock
 
 
 class ShockChange(Settings):

@@ -6,11 +6,13 @@ left for the field to read. Nothing is constructed from tags.
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem, SpecPath
 from tourcast.spec.origin import Origin
 
@@ -39,15 +41,17 @@ class _Composer(yaml.BaseLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1
         if self.depth > MOST_DEPTH:
-            raise _too_deep(self.peek_event().start_mark)  # type: ignore[no-untyped-call]
+            raise _Refused(self.peek_event().start_mark, "too_deep", most=MOST_DEPTH)  # type: ignore[no-untyped-call]
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node
 
 
-def _too_deep(mark: Any) -> yaml.MarkedYAMLError:
-    problem = f"the spec is nested more than {MOST_DEPTH} deep"
-    return yaml.MarkedYAMLError(None, None, problem, mark, "Flatten it, and let no alias hold itself.")
+class _Refused(Exception):
+    """Valid YAML that a spec may not hold."""
+
+    def __init__(self, mark: Any, kind: str, **parameters: object) -> None:
+        self.mark, self.problem = mark, Problem.of(kind, (), None, None, **parameters)
 
 
 def read_yaml(file: Path) -> tuple[Any, Origin, list[Problem]]:
@@ -56,27 +60,26 @@ def read_yaml(file: Path) -> tuple[Any, Origin, list[Problem]]:
         with file.open("rb") as stream:
             raw = stream.read(MOST_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            Problem(f"cannot read the spec: {error.strerror}", "Check the path.", place=Place(str(file)))
-        ) from None
-    hint = "If this is a data file, start with `tourcast init`."
+        raise InputError(Problem.of("spec_unreadable", place=Place(str(file)), strerror=error.strerror)) from None
     if len(raw) > MOST_BYTES:
-        raise InputError(Problem(f"a spec holds at most {MOST_BYTES // 1000} kB", hint, place=Place(str(file))))
+        raise InputError(Problem.of("spec_too_large", place=Place(str(file)), kilobytes=MOST_BYTES // 1000))
     try:
         text = raw.decode(json.detect_encoding(raw))  # YAML allows the same Unicode encodings as JSON
     except UnicodeDecodeError as error:
         place = Place(str(file), raw.count(b"\n", 0, error.start) + 1, error.start - raw.rfind(b"\n", 0, error.start))
-        raise InputError(Problem("the encoding is not UTF-8", f"Save the spec as UTF-8. {hint}", place=place)) from None
+        raise InputError(Problem.of("spec_encoding", place=place)) from None
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # what a spec copied from a web page is indented with
     reader = _Reader(file, text)
     try:
         root = yaml.compose(text, _Composer)
         content = None if root is None else reader.read(root, ())
+    except _Refused as error:
+        raise InputError(replace(error.problem, place=reader.place(error.mark.line, error.mark.column))) from None
     except yaml.MarkedYAMLError as error:
         raise InputError(reader.syntax_problem(error)) from None
     except yaml.reader.ReaderError as error:
         place = reader.place(text.count("\n", 0, error.position), 0)
-        raise InputError(Problem("the line holds a control character", "Type it again.", place=place)) from None
+        raise InputError(Problem.of("control_character", place=place)) from None
     return content, Origin(file, file.absolute().parent, reader.keys, reader.values), reader.problems
 
 
@@ -97,13 +100,11 @@ class _Reader:
     def read(self, node: yaml.Node, path: SpecPath, depth: int = 0) -> Any:
         self.count += 1
         if depth > MOST_DEPTH:
-            raise _too_deep(node.start_mark)
+            raise _Refused(node.start_mark, "too_deep", most=MOST_DEPTH)
         if self.count > MOST_VALUES:
-            problem = f"aliases expand the spec to more than {MOST_VALUES:,} values"
-            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark, "Use fewer aliases.")
+            raise _Refused(node.start_mark, "too_many_values", most=MOST_VALUES)
         if node.tag not in _PLAIN_TAGS:
-            problem = f"a spec holds plain values, not the tag {node.tag}"
-            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark, "Remove it, or put the text in quotes.")
+            raise _Refused(node.start_mark, "yaml_tag", tag=node.tag)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path, depth + 1)
         if isinstance(node, yaml.SequenceNode):
@@ -120,20 +121,24 @@ class _Reader:
         for key_node, value_node in node.value:
             key = key_node.value
             if not isinstance(key, str):
-                self.problems.append(Problem("a key must be plain text", "Put it in quotes.", place=self.at(key_node)))
+                self.problems.append(Problem.of("complex_key", place=self.at(key_node)))
             elif node.flow_style and not value_node.value and re.fullmatch(r"\d{3}", key):
-                problem = "a comma inside a number splits it in two"
-                raise yaml.MarkedYAMLError(None, None, problem, key_node.start_mark, "Write it with no separators.")
+                raise _Refused(key_node.start_mark, "comma_in_number")
             elif key == "<<":
                 for source in value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]:
                     if not isinstance(source, yaml.MappingNode):
-                        raise yaml.MarkedYAMLError(None, None, "`<<` merges mappings only", source.start_mark)
+                        raise _Refused(source.start_mark, "bad_merge")
                     inherited = self.read(source, path, depth) | inherited
             elif key in own:
-                message = (
-                    f"{key!r} is written twice, on lines {self.keys[*path, key].line} and {self.at(key_node).line}"
+                self.problems.append(
+                    Problem.of(
+                        "repeated_key",
+                        place=self.at(key_node),
+                        key=key,
+                        line=self.keys[*path, key].line,
+                        other_line=self.at(key_node).line,
+                    )
                 )
-                self.problems.append(Problem(message, "Keep one, or join them.", place=self.at(key_node)))
             else:
                 self.keys[*path, key] = self.at(key_node)
                 own[key] = self.read(value_node, (*path, key), depth)
@@ -143,18 +148,20 @@ class _Reader:
         mark = error.problem_mark or error.context_mark
         assert mark is not None
         place = self.place(mark.line, mark.column)
-        opened = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-        if error.note:
-            fix = error.note
-        elif "\t" in place.text:
-            fix = "Use spaces, not tabs."
+        if "\t" in place.text:
+            cause = "tabs"
         elif place.text.startswith("```"):
-            fix = "Remove the lines of backticks: they belong to the page that the spec was copied from."
-        elif "escape" in str(error.problem):
-            fix = "Put a Windows path in single quotes, or write it with /."
+            cause = "backticks"
         else:
-            fix = "Check the indentation and the brackets, and put text that holds : # % or * in quotes."
-        return Problem(f"{error.problem}{opened}", fix, place=place)
+            cause = "escape" if "escape" in str(error.problem) else "other"
+        return Problem.of(
+            "yaml_syntax_inside" if error.context_mark else "yaml_syntax",
+            place=place,
+            fix=Message(f"phrases.yaml.{cause}"),
+            reason=error.problem,
+            context=error.context,
+            line=error.context_mark and error.context_mark.line + 1,
+        )
 
 
 def _scalar(text: str) -> Any:

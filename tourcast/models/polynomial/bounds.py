@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator, model_validator
 
-from tourcast.core.panel import Array, Panel
-from tourcast.core.problems import Problem, suggest
+from tourcast.core.arrays import Array
+from tourcast.core.panel import Panel
+from tourcast.core.problems import Invalid, Problem, suggest
 from tourcast.core.settings import Many, Settings, Text
 
 Eta = Annotated[float, Field(gt=0, le=1e9)] | Literal["auto"]
@@ -30,16 +31,14 @@ class Bounds(Settings):
         try:
             return validate(value)
         except ValidationError:
-            raise ValueError(
-                f"{value!r} is not a bound. Write a positive number, `auto`, or one for each series."
-            ) from None
+            raise Invalid("not_a_bound", value=value) from None
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         if (self.lower is None) != (self.upper is None):
-            raise ValueError("only one of `lower` and `upper` is given. Give both.")
+            raise Invalid("one_sided_bounds")
         if self.lower is not None and self.eta != "auto":
-            raise ValueError("both `eta` and explicit bounds are given. Keep one form.")
+            raise Invalid("eta_and_bounds")
         return self
 
     def etas(self, panel: Panel) -> Array:
@@ -50,11 +49,10 @@ class Bounds(Settings):
     def check(self, panel: Panel, terms: int) -> Iterator[Problem]:
         for label in self.eta if isinstance(self.eta, dict) else ():
             if label not in panel.labels:
-                yield Problem(f"there is no series {label!r}", suggest(label, panel.labels), ("eta", label))
+                yield Problem.of("eta_of_unknown_series", ("eta", label), fix=suggest(label, panel.labels), label=label)
         if self.lower is None or self.upper is None:
             return
         if not {len(self.lower), len(self.upper)} <= {1, terms}:
-            fix = "Give one bound, or one for the constant and one for each exponent."
-            yield Problem(f"the polynomial has {terms} weights, and the bounds do not", fix, ("lower",))
+            yield Problem.of("bounds_count", ("lower",), terms=terms)
         elif np.greater(self.lower, self.upper).any():
-            yield Problem("a lower bound is above its upper bound", "Swap them.", ("lower",))
+            yield Problem.of("bounds_reversed", ("lower",))

@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from tourcast.core.arrays import ratio
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, ratio
 from tourcast.core.settings import Settings
 
 _FLAT = 1e-13

@@ -5,8 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from tourcast.core.arrays import blocks
-from tourcast.core.panel import Array
+from tourcast.core.arrays import Array, blocks
 from tourcast.core.settings import Fraction, Settings
 
 _GENES_PER_BLOCK = 32_768

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from tourcast.core.arrays import any_in_row, latest_seen, padded, shifted
+from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, shifted
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import notice_for
-from tourcast.core.panel import Array, Panel
+from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem
 from tourcast.models.base import Model
 from tourcast.models.polynomial.bounds import Bounds
@@ -61,11 +61,7 @@ class FractionalPolynomial(Model):
             fitted=fitted * basis.peak[:, None],
             details={"powers": basis.powers.tolist(), "eta": fit["eta"], **raw, **costs},
             notices=notice_for(
-                past,
-                has_pairs & ~_in_range(path) & basis.target.any(axis=1),
-                "diverged",
-                f"The polynomial diverges, so its path is held between zero and {RUNAWAY} times the "
-                "largest value. `bounds: {eta: auto}` avoids this.",
+                past, has_pairs & ~_in_range(path) & basis.target.any(axis=1), "diverged.polynomial", runaway=RUNAWAY
             ),
         )
 

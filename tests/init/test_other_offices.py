@@ -1,0 +1,164 @@
+"""`init` on small invented tables, each laid out as some publisher lays out its downloads."""
+
+import pytest
+
+from tourcast.init.guessing import guess_settings
+
+MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+
+# The text, then what a correct reader finds: the shape, and the first series' label, first period and values.
+TABLES = {
+    "metadata rows, with years, quarters and months in one column": (
+        '"Title","Visits: Europe","Visits: Asia"\n"CDID","AAAA","BBBB"\n"PreUnit","",""\n'
+        '"Unit","Thousands","Thousands"\n"Release date","21-06-2024","21-06-2024"\n"Important notes",,\n'
+        '"2022","60","600"\n"2023 Q1","33","330"\n"2023 JAN","10","100"\n"2023 FEB","11","110"\n'
+        '"2023 MAR","12","120"\n',
+        ((2, 3), "Visits: Asia", "2023-01", [100, 110, 120]),
+    ),
+    "a full table with identifiers and flags": (
+        "REF_DATE,GEO,DGUID,Traveller type,UOM,UOM_ID,SCALAR_FACTOR,VECTOR,COORDINATE,VALUE,STATUS,DECIMALS\n"
+        "2021-01,Yukon,2016A01,Air,Persons,249,units,v1,1.1,5,,0\n"
+        "2021-01,Yukon,2016A01,Land,Persons,249,units,v2,1.2,7,E,0\n"
+        "2021-01,Quebec,2016A02,Air,Persons,249,units,v3,2.1,50,,0\n"
+        "2021-02,Yukon,2016A01,Air,Persons,249,units,v1,1.1,6,,0\n"
+        "2021-02,Yukon,2016A01,Land,Persons,249,units,v2,1.2,,x,0\n"
+        "2021-02,Quebec,2016A02,Air,Persons,249,units,v3,2.1,60,,0\n",
+        ((3, 2), "Quebec / Air", "2021-01", [50, 60]),
+    ),
+    "months across, over a row of units": (
+        '"Travellers entering 1 2"\n"Frequency: Monthly"\n"Release date: 2024-02-21"\n\n'
+        '"Geography","Canada",,\n"Traveller type","January 2023","February 2023","March 2023"\n,"Number",,\n'
+        '"Air","1,234,567","23,456","345"\n"Land","5,000","..","7,100"\n\nSymbol legend:\n..,not available\n\n'
+        'Footnotes:\n1,"Counts are rounded."\n2,"Excludes crew."\n',
+        ((2, 3), "Air", "2023-01", [1234567, 23456, 345]),
+    ),
+    "a year written once, German months and no header for either": (
+        "Tabelle: 00000-0001\nAnkünfte in Beherbergungsbetrieben;;;\nDeutschland;;;\n;;Ankünfte;Übernachtungen\n"
+        ";;Anzahl;Anzahl\n2022;November;1100;3100\n;Dezember;1200;3200\n2023;Januar;1300;3300\n"
+        ";Februar;1400;3400\n;März;1500;3500\n;April;...;...\n__________\nStand: 01.06.2023 / 10:00:00\n",
+        ((1, 5), "Ankünfte", "2022-11", [1100, 1200, 1300, 1400, 1500]),
+    ),
+    "newest first, with a column of codes": (
+        '"Libellé";"Nuitées dans l\'hôtellerie";"Codes"\n"idBank";"010000001";""\n'
+        '"Dernière mise à jour";"12/05/2023 12:00";""\n"Période";"";""\n'
+        '"2023-T1";"30,5";"P"\n"2022-T4";"40,25";"A"\n"2022-T3";"70";"A"\n',
+        ((1, 3), "Nuitées dans l'hôtellerie", "2022-Q3", [70, 40.25, 30.5]),
+    ),
+    "tabs, with the keys packed into one column": (
+        "freq,unit,geo\\TIME_PERIOD\t2020 \t2021 \t2022 \nA,NR,AT\t100 \t110 e\t120 bp\nA,NR,BE\t: \t: c\t50 \n",
+        ((2, 3), "A,NR,AT", "2020", [100, 110, 120]),
+    ),
+    "SDMX": (
+        "DATAFLOW,LAST UPDATE,freq,unit,geo,TIME_PERIOD,OBS_VALUE,OBS_FLAG\n"
+        + "".join(
+            f"X:TOUR(1.0),14/03/24 23:00:00,M,{unit},{geo},2023-0{month},{value * month},\n"
+            for unit, value in (("NR", 100), ("PCH_SM", -1.5))
+            for geo in ("NA", "NO")
+            for month in (1, 2, 3)
+        ),
+        ((2, 3), "NR / NA", "2023-01", [100, 200, 300]),
+    ),
+    "years down and months across, with a total": (
+        f"Visitor arrivals\nYear,{','.join(MONTHS)},Total\n2022,{','.join(map(str, range(21, 33)))},318\n"
+        "2023,41,42,,,,,,,,,,,83\n",
+        ((1, 14), "value", "2022-01", [*range(21, 33), 41, 42]),
+    ),
+    "years down and numbered quarters across": (
+        "Year,1,2,3,4\n2022,50,60,70,80\n2023,51,61,,\n",
+        ((1, 6), "value", "2022-Q1", [50, 60, 70, 80, 51, 61]),
+    ),
+    "Turkish months down and years across": (
+        "AYLAR;2022;2023*;Değişim %\nOCAK;1.100.000;1.300.000;18,2\nŞUBAT;1.200.000;;\nMART;900.000;;\n"
+        "TOPLAM;3.200.000;1.300.000;\n",
+        ((1, 13), "value", "2022-01", [1100000, 1200000, 900000]),
+    ),
+    "a row of years over a row of quarters": (
+        "Nights by region,,,,,,\n,2022,,,,2023,\n,Q1,Q2,Q3,Q4,Q1,Q2\nNorth,10,20,30,40,50,60\nSouth,1,2,3,4,5,7\n",
+        ((2, 6), "North", "2022-Q1", [10, 20, 30, 40, 50, 60]),
+    ),
+    "labels that are written once": (
+        '"Guest nights by region, market and month"\n\n" "," ","2023M01","2023M02"\n"Coast","Sweden",10,20\n'
+        '" ","Norway",30,40\n"Hills","Sweden",50,60\n" ","Norway",70,..\n',
+        ((4, 2), "Coast / Norway", "2023-01", [30, 40]),
+    ),
+    "headings above blocks of rows": (
+        "Market;2021;2022\nCoast;;\n  Home;10;20\n  Abroad;30;40\nHills;;\n  Home;50;60\n  Abroad;70;80\n",
+        ((4, 2), "Coast / Abroad", "2021", [30, 40]),
+    ),
+    "a year on a row of its own above its months": (
+        "Mes,Llegadas\n2022,\nNoviembre,10\nDiciembre,20\n2023,\nEnero,30\nFebrero,40\n",
+        ((1, 4), "Llegadas", "2022-11", [10, 20, 30, 40]),
+    ),
+    "a count and its growth under each period": (
+        ",2023年1月,,2023年2月,\n,人数,伸率,人数,伸率\n韓国,500,-3.5,600,12.5\n台湾,300,4.5,200,-1.5\n",
+        ((2, 2), "台湾 / 人数", "2023-01", [300, 200]),
+    ),
+    "Arabic months and digits": (
+        "السنة,الشهر,السياح\n٢٠٢٢,نوفمبر,١٢٠\n٢٠٢٢,كانون الأول,١٣٠\n٢٠٢٣,يناير,١٤٠\n",
+        ((1, 3), "السياح", "2022-11", [120, 130, 140]),
+    ),
+    "years that straddle two": (
+        "Market,2010-11,2011-12,2012-13\nIndia,5,6,7\nNepal,8,9,10\n",
+        ((2, 3), "India", "2010", [5, 6, 7]),
+    ),
+    "series named by numbers, after a row number": (
+        ",id,month,y\n0,7,2020-01,5\n1,7,2020-02,6\n2,8,2020-01,7\n3,8,2020-02,9\n",
+        ((2, 2), "7", "2020-01", [5, 6]),
+    ),
+    "figures that look like years": (
+        "region,2018,2019,2020\nNorth,1950,2010,2050\nSouth,1990,1999,2020\n",
+        ((2, 3), "North", "2018", [1950, 2010, 2050]),
+    ),
+    "long, with figures that look like years": (
+        "year,visitors\n2018,1950\n2019,2010\n2020,2050\n",
+        ((1, 3), "visitors", "2018", [1950, 2010, 2050]),
+    ),
+    "a key with the name of an output column": (
+        "scenario,date,nights\nlow,31/01/2020,5\nlow,29/02/2020,6\nhigh,31/01/2020,7\nhigh,29/02/2020,8\n",
+        ((2, 2), "high", "2020-01", [7, 8]),
+    ),
+    "a key down and series across": (
+        "Year,Purpose,France,Italy\n2021,Work,1,2\n2021,Rest,3,4\n2022,Work,5,6\n2022,Rest,7,8\n",
+        ((4, 2), "Rest / France", "2021", [3, 7]),
+    ),
+    "series whose names look like months": (
+        "series,period,value\nM1,2020-01,5\nM1,2020-02,6\nM2,2020-01,7\nM2,2020-02,9\n",
+        ((2, 2), "M1", "2020-01", [5, 6]),
+    ),
+    "several measures": (
+        "city,month,rooms,spending,tourists\nAbha,2020-01,9,100,5\nAbha,2020-02,9,120,6\n"
+        "Taif,2020-01,20,300,7\nTaif,2020-02,20,310,8\n",
+        ((2, 2), "Abha", "2020-01", [5, 6]),
+    ),
+    "a mark after each value, in its own column": (
+        "Month,France,,Italy,\nJan-19,10,p,20,\nFeb-19,11,,21,r\nMar-19,12,,22,\n",
+        ((2, 3), "France", "2019-01", [10, 11, 12]),
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", TABLES)
+def test_the_layout_is_understood(tmp_path, layout):
+    text, (shape, label, first, values) = TABLES[layout]
+    file = tmp_path / "table.csv"
+    file.write_text(text, encoding="utf-8")
+    panel = guess_settings(file).reading.panel
+    assert (panel.values.shape, panel.labels[0], panel.periods[0]) == (shape, label, first)
+    assert panel.values[0, : len(values)].tolist() == values
+
+
+def test_a_sheet_for_each_year_is_stacked(tmp_path):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(tmp_path / "years.xlsx") as book:
+        book.add_worksheet("Notes").write(0, 0, "Provisional figures")
+        for year in (2023, 2022):
+            sheet = book.add_worksheet(str(year))
+            sheet.write(0, 0, f"{year}年 訪日外客数")
+            sheet.write_row(2, 1, [cell for month in range(1, 13) for cell in (f"{month}月", "伸率")] + ["累計"])
+            for row, market in enumerate(["韓国", "台湾"], 3):
+                counts = [cell for month in range(1, 13) for cell in (year * 100 + month + row * 10**6, -2.5)]
+                sheet.write_row(row, 0, [market, *counts, 99])
+    panel = guess_settings(tmp_path / "years.xlsx").reading.panel
+    assert (panel.labels, panel.periods[0], panel.n_periods) == (("台湾", "韓国"), "2022-01", 24)
+    assert panel.values[0, [0, -1]].tolist() == [4202201, 4202312]

@@ -1,0 +1,1 @@
+"""From the forecasts of series to totals, years and targets."""

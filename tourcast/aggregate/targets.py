@@ -1,0 +1,73 @@
+"""The `targets` section: policy goals, and the chance of meeting them."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from tourcast.core.panel import Panel
+from tourcast.core.paths import Paths
+from tourcast.core.problems import Invalid, Problem
+from tourcast.core.settings import When
+from tourcast.core.timeline import Timeline
+from tourcast.core.window import Selection
+
+
+class Target(Selection):
+    """A level to reach, for the total or for the sum of the series that `where` picks."""
+
+    period: When = Field(description="A period of the data, or a longer one such as a whole year.")
+    at_least: float | None = Field(None, ge=0, description="The level to reach, in the data's units.")
+    at_most: float | None = Field(None, ge=0, description="Or a level not to pass.")
+
+    @model_validator(mode="after")
+    def _one_level(self) -> Self:
+        if (self.at_least is None) == (self.at_most is None):
+            raise Invalid("target_levels")
+        return self
+
+    @property
+    def level(self) -> float:
+        return self.at_least if self.at_least is not None else self.at_most or 0.0
+
+    def check_against(self, panel: Panel, horizon: int, has_totals: bool) -> Iterator[Problem]:
+        yield from self.check(panel)
+        span = panel.timeline.span(self.period)
+        if self.period.frequency.per_year > panel.per_year:
+            yield Problem.of("target_too_fine", ("period",), name=panel.timeline.frequency.name)
+        elif span.stop > panel.n_periods + horizon:
+            yield Problem.of(
+                "target_after_forecast", ("period",), period=panel.period(panel.stop + horizon - 1), target=self.period
+            )
+        elif span.start < 0:
+            yield Problem.of("target_before_data", ("period",), first_period=panel.periods[0])
+        if panel.n_series > 1 and not (self.where or has_totals):
+            yield Problem.of("target_without_total")
+
+    def assess(self, timeline: Timeline, forecast: Paths, paths: Paths) -> dict[str, Any]:
+        """Both are of the one total that it is about."""
+        span, year = timeline.span(self.period), timeline.per_year
+        draws = paths.over([span])
+
+        def value(years_back: int) -> float:
+            return float(forecast.over([timeline.span(self.period.years_before(years_back))])[0, 0, 0])
+
+        expected = value(0)
+        reached = draws >= self.level if self.at_least is not None else draws <= self.level
+        result = {"expected": expected, "chance": np.nan if np.isnan(expected) else float(reached.mean())}
+        if np.isnan(expected):
+            return result | {"status": "unknown"}
+        if span.stop <= len(timeline):
+            return result | {"status": "met" if reached.all() else "missed"}
+        for back in range(-((len(timeline) - span.stop) // year), span.start // year + 1):
+            if value(back) > 0:
+                base = str(self.period.years_before(back))
+                growth = (self.level / value(back)) ** (1 / back) - 1
+                return result | {
+                    "status": "open",
+                    "base_period": base,
+                    "base": value(back),
+                    "growth_needed": growth,
+                }
+        return result | {"status": "open"}

@@ -1,1 +1,0 @@
-"""Help with writing a spec: `init`, and the reference of every setting."""

@@ -1,0 +1,22 @@
+"""Fitting a model that has no terms of its own for holidays and stray values."""
+
+from collections.abc import Mapping
+
+from tourcast.core.arrays import Array
+from tourcast.core.forecast import Forecast, Future
+from tourcast.core.panel import Panel
+from tourcast.effects.base import Effect, Removal, remove_all
+from tourcast.effects.calendar import LearnedCalendar
+from tourcast.effects.outliers import StrayValues
+from tourcast.models.base import Model
+from tourcast.models.guard import guarded
+
+
+def cleaning_for(model: Model, calendar: Mapping[str, Array]) -> tuple[Effect, ...]:
+    return (LearnedCalendar(calendar), StrayValues()) if model.needs_cleaning else ()
+
+
+def forecast_cleaned(model: Model, past: Panel, future: Future, seed: int) -> tuple[Forecast, Removal]:
+    """The forecast, with the holidays restored, and what was removed for it."""
+    removal = remove_all(cleaning_for(model, future.calendar), past, future.horizon)
+    return removal.restore(guarded(model, removal.usual, future, seed), future.replay_from), removal

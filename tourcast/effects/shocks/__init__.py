@@ -1,0 +1,1 @@
+"""Shocks, and the recovery from them."""

@@ -1,0 +1,72 @@
+"""The `shocks` section: windows in which demand was not itself."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field
+
+from tourcast.core.arrays import Array
+from tourcast.core.panel import Panel
+from tourcast.core.problems import Problem
+from tourcast.core.settings import Change, Fraction, Settings
+from tourcast.core.window import Window
+
+
+class Recovery(Settings):
+    """How demand returns after a shock. What is left out is estimated for each series."""
+
+    half_life: float | None = Field(
+        None, gt=0, description="The periods that it takes to close half the gap to the ceiling."
+    )
+    ceiling: Fraction | None = Field(
+        None, gt=0, le=5, description="Where demand settles, as a share of the path without the shock."
+    )
+
+    @property
+    def is_hedged(self) -> bool:
+        """Whether part of the weight goes to a forecast that holds the latest ratio."""
+        return self.half_life is None and self.ceiling is None
+
+
+class RecoveryAtAnotherPace(Recovery):
+    """A what-if's half-life on an estimated recovery. It keeps the hedge, or a slower pace would end higher."""
+
+    @property
+    def is_hedged(self) -> bool:
+        return self.ceiling is None
+
+
+class Shock(Window):
+    """A window that models keep out of trend, season and interval width."""
+
+    recovery: Recovery = Field(Recovery(), description="How demand returns afterwards.")
+    effect: Change | None = Field(
+        None,
+        description="For a shock that starts after the data: the change while it lasts, such as `-40%`. Once "
+        "the data reaches the shock, the change is measured instead.",
+    )
+
+    def has_begun(self, panel: Panel) -> bool:
+        return self.from_.first(panel.timeline.frequency) < panel.stop
+
+    def coming_factor(self, panel: Panel, horizon: int) -> Array:
+        """Series × horizon: what a shock that has not begun does to the forecast."""
+        ordinals = np.arange(panel.stop, panel.stop + horizon)
+        since_end = np.maximum(ordinals - self.to.last(panel.timeline.frequency), 0) if self.to else 0 * ordinals
+        ceiling, half_life = self.recovery.ceiling or 1.0, self.recovery.half_life or panel.per_year
+        course = ceiling + (1 + (self.effect or 0) - ceiling) * 0.5 ** (since_end / half_life)
+        struck = panel.matching(self.where)[:, None] & (ordinals >= self.from_.first(panel.timeline.frequency))
+        return np.where(struck, course, 1.0)
+
+    def check(self, panel: Panel) -> Iterator[Problem]:
+        yield from super().check(panel)
+        if self.effect is None and not self.has_begun(panel):
+            yield Problem.of("shock_without_effect", last_period=panel.periods[-1])
+
+
+def inside_any(shocks: tuple[Shock, ...], panel: Panel) -> Array:
+    """Series × period: True inside any of the windows."""
+    inside = np.zeros(panel.values.shape, dtype=bool)
+    for shock in shocks:
+        inside |= shock.covers(panel)
+    return inside

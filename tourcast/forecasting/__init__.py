@@ -1,1 +1,0 @@
-"""The pipeline that serves the forecast, the backtests and the what-ifs."""

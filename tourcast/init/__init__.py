@@ -1,0 +1,1 @@
+"""`tourcast init`: from a data file to a spec."""

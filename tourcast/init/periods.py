@@ -1,0 +1,57 @@
+"""Which columns give the period, and what each of them gives."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from tourcast.init.vocabulary import interest, is_period
+from tourcast.reading.cells.grid import Cells
+from tourcast.reading.cells.period_text import any_period
+from tourcast.reading.layout.header import Header
+from tourcast.reading.layout.shape import Shape
+from tourcast.reading.records.period_columns import counts_per_year
+
+WHOLE, YEAR, QUARTER, MONTH = "period", "year", "quarter", "month"
+
+_COLUMNS_TRIED = 20
+
+
+def part_given(texts: Iterable[str]) -> str:
+    """`period` for cells that say it all, or else the part of a period that they give."""
+    parts = [part for text in texts if (part := any_period(text))]
+    within = [part for part in parts if part.per_year != 1]
+    if not within:
+        return YEAR
+    if any(part.year for part in parts):
+        return WHOLE
+    return MONTH if any(part.per_year == 12 or part.position > 4 for part in within) else QUARTER
+
+
+def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int, str]:
+    """One column that gives the whole period, or else one for the year and one for the part of it."""
+    labels = {at: header.grid.cells(body.rows[:, 0], [at]).labels for at in shape.period_columns}
+    # A column that never changes is the date of the download.
+    likeliest = sorted(labels, key=lambda at: (len(set(labels[at]) - {""}) < 2, not is_period(header.names[at])))
+    first: dict[str, int] = {}
+    for at in likeliest:
+        first.setdefault(part_given(labels[at]), at)
+    if WHOLE in first and (YEAR not in first or len(labels[first[WHOLE]]) >= len(labels[first[YEAR]])):
+        return {first[WHOLE]: WHOLE}
+    chosen = {first[YEAR]: YEAR} if YEAR in first else {}
+    if all(part_given(header.texts[row]) == YEAR for row in shape.period_rows):
+        for part, per_year in ((MONTH, 12), (QUARTER, 4)):
+            for at in [first[part]] if part in first else _counting(header, shape, body, per_year):
+                return chosen | {at: part}
+    return chosen
+
+
+def _counting(header: Header, shape: Shape, body: Cells, per_year: int) -> list[int]:
+    """The columns that number months, or quarters."""
+    found, numeric, every = [], body.numeric, set(range(1, per_year + 1))
+    for at in np.flatnonzero(numeric.any(0))[:_COLUMNS_TRIED].tolist():
+        numbers = set(body.numbers.by_mark["."][np.unique(body.codes[numeric[:, at], at])])
+        named = counts_per_year(header.names[at]) == per_year
+        placed = at - 1 in shape.period_columns or is_period(header.names[at])
+        if (named and numbers <= every) or (placed and numbers == every and not interest(header.names[at])):
+            found.append(at)
+    return found

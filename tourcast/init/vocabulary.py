@@ -1,0 +1,48 @@
+"""What the name of a column, or a label, suggests about its role. Only `init` relies on such hints."""
+
+import re
+
+from tourcast.reading.cells.labels import TOTAL_WORDS, words
+from tourcast.reading.cells.period_text import MONTH_WORDS, QUARTER_WORDS, YEAR_WORDS
+
+
+class Hint:
+    """Whole words, in a name that is stripped of case, accents and punctuation."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(rf"\b(?:{pattern})\b")
+
+    def __call__(self, name: str) -> bool:
+        return bool(self._pattern.search(words(name)))
+
+
+is_value = Hint(r"^(obs )?(value|valeur|valor|valore|wert|waarde|deger|count|number)$")
+is_demand = Hint(
+    r"touris(t|te|ten)s?|turist\w*|visit(or|eur|ante)?s?|arriv\w+|viajer\w+|llegadas|ankunfte|ziyaretci\w*|"
+    r"guests?|gaste|trips?|passengers?|السياح|الزوار|訪日外客数"
+)
+is_stay = Hint(r"nights?|nuitees|pernoctaciones|ubernachtungen|presenze|dormidas|geceleme|overnight\w*")
+is_money = Hint(r"spend\w*|receipts?|revenues?|expenditures?|profit|gastos?|ingresos|depenses|gelir\w*|prices?|cost")
+is_rate = Hint(r"occupancy|ocupacion|occupation|auslastung|doluluk|rate|ratio|percent\w*|share")
+is_change = Hint(r"changes?|growth|yoy|variacion?|variation|evolution|veranderung\w*|degisim|伸率|tva")
+is_whole = Hint(rf"all|{TOTAL_WORDS}")
+is_period = Hint(rf"period[eo]?|time|date|datum|fecha|zeit|tarih|donem|tid|{YEAR_WORDS}|{QUARTER_WORDS}|{MONTH_WORDS}")
+is_other_period = Hint(
+    r"^(days?|dia|jour|tag|gun|(iso )?weeks?|semana|semaine|woche|hafta|semest(er|re)|half( year)?|halbjahr)$"
+)
+in_millions = Hint(r"mill?i(on|one|oni|onen|ones|ons)|milyon|billions?|mn|mio|bn")
+names_measures = Hint(
+    r"variables?|indicators?|indicador\w*|indicateurs?|indic|measures?|medidas?|metrics?|statistics?|contents|"
+    r"units?|uom"
+)
+is_code = Hint(r"codes?|codigo|cod|id|iso\d?|idbank|dguid|vector|coordinate|no|rank")
+is_remark = Hint(r"flags?|status|(foot)?notes?|notas?|comments?|symbol|estado|conf|decimals|terminated|updated?|source")
+
+
+def interest(name: str) -> int:
+    """How likely a measure is to be the one to forecast. Above 0 if it is named like a measure at all."""
+    if is_change(name):
+        return -1
+    hints = ((is_value, 12), (is_money, 2), (is_rate, 1), (is_demand, 8), (is_stay, 5))
+    score = next((points for hint, points in hints if hint(name)), 0)
+    return score + (score > 0 and is_whole(name))

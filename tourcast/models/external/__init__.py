@@ -1,0 +1,1 @@
+"""Forecasters from other libraries, and the user's own."""

@@ -1,0 +1,79 @@
+"""Forecasters from other libraries, which fit one series at a time and take drivers and holidays as regressors."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from tourcast.core.arrays import Array, any_in_row, carry_both_ways
+from tourcast.core.forecast import Forecast, Future
+from tourcast.core.notices import Notice, notice_for
+from tourcast.core.panel import Panel
+from tourcast.models.base import Model
+from tourcast.models.learners.base import long_wait
+from tourcast.models.learners.fitting import one_quiet_thread
+
+_LEAST_VALUES = 4
+
+
+class SeriesRegression(Model):
+    feature_fields = ("events", "holidays", "use")
+    seconds_each: ClassVar[float]
+    """A rough cost of one short series."""
+
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> Array:
+        """Fitted values, then forecasts: one for each row of `regressors` (period × column, standardised).
+        `values` start with a number, may have gaps, and peak at 1."""
+        raise NotImplementedError
+
+    def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
+        now, length = past.n_periods, past.n_periods + future.horizon
+        columns = [np.hstack([past.drivers[name], future.drivers[name]]) for name in self.drivers_used(past)]
+        columns += [future.calendar[name] for name in self.features.dated]
+        paths = np.full((past.n_series, length), np.nan)
+        with one_quiet_thread():
+            for row, values in enumerate(past.values):
+                seen = np.flatnonzero(~np.isnan(values))
+                first, peak = seen[0], values[seen].max()
+                if seen.size < _LEAST_VALUES:
+                    continue
+                if peak == values[seen].min():
+                    paths[row, first:] = peak
+                    continue
+                regressors = _standardised([column[row, first:] for column in columns], seen - first, length - first)
+                try:
+                    paths[row, first:] = peak * self.path(
+                        values[first:] / peak, regressors, past.timeline.season_length, seed
+                    )
+                except (RuntimeError, np.linalg.LinAlgError):
+                    continue  # the optimiser gave up, and the pipeline falls back for this series
+        gappy = np.zeros(past.n_series, dtype=bool)
+        for column in columns:
+            gappy |= any_in_row(np.isnan(column) & ~np.isnan(paths))
+        return Forecast(
+            paths[:, now:], fitted=paths[:, :now], notices=notice_for(past, gappy, "driver_filled.regression")
+        )
+
+    def drivers_used(self, panel: Panel) -> tuple[str, ...]:
+        return self.features.drivers_used(panel)
+
+    def cautions(self, panel: Panel) -> Iterator[Notice]:
+        return long_wait("series", self.seconds(panel) * (1 + self.refits), panel.n_series)
+
+    def fits(self, panel: Panel) -> int:
+        return panel.n_series
+
+    def seconds(self, panel: Panel) -> float:
+        return self.seconds_each * panel.n_series * max(panel.n_periods / 60, 1)
+
+    @property
+    def refits(self) -> int:
+        return 1
+
+
+def _standardised(columns: list[Array], seen: Array, length: int) -> Array:
+    """Period × column, by the mean and spread at the `seen` periods. A column that is constant there teaches
+    nothing, and is left out."""
+    filled = carry_both_ways(np.array(columns, dtype=float).reshape(len(columns), length))
+    filled = filled[np.ptp(filled[:, seen], axis=1) > 0].T
+    return (filled - filled[seen].mean(axis=0)) / filled[seen].std(axis=0)

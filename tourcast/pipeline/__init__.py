@@ -1,0 +1,1 @@
+"""The one pipeline that serves the forecast, the backtests and the what-ifs."""

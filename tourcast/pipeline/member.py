@@ -1,0 +1,101 @@
+"""One model that stands alone, or one member of a vote, with the effects that it asks for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from tourcast.aggregate.reconcile import reconciled
+from tourcast.core.arrays import Array
+from tourcast.core.fingerprint import derive_seed
+from tourcast.core.forecast import Forecast, Future
+from tourcast.core.notices import notice_for
+from tourcast.core.panel import Panel
+from tourcast.effects.base import Effect, Removal, Replaced, remove_all
+from tourcast.effects.breaks import Breaks
+from tourcast.effects.calendar import StatedEvents
+from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
+from tourcast.effects.opening import BeforeOpening
+from tourcast.effects.shocks.effect import Shocks
+from tourcast.effects.shocks.settings import inside_any
+from tourcast.models.base import Model
+from tourcast.pipeline.drivers import DriverInputs, Extend, explained_by_drivers, future_of
+from tourcast.pipeline.setup import Setup
+from tourcast.uncertainty.replay import ReplayPlan, refitted
+
+
+def effects_for(model: Model, past: Panel, calendar: Mapping[str, Array], setup: Setup) -> list[Effect]:
+    """Those that shape a series' level, in the order in which they are removed."""
+    shocks = () if model.ignore_shocks else setup.shocks
+    spared = explained_by_drivers(past, model, setup)
+    spared[list(setup.spared)] = True
+    return [
+        StatedEvents(model.features),
+        Breaks(setup.breaks, inside_any(shocks, past)),
+        BeforeOpening(),
+        Shocks(shocks, setup.detects_for(model), calendar, spared),
+    ]
+
+
+def removed_for(model: Model, past: Panel, setup: Setup) -> Removal:
+    """All that would be taken out of the past before a model is fitted, without fitting it."""
+    calendar, setup = model.features.calendar_columns(past, 1), setup.narrowed(model, past)
+    return remove_all([*effects_for(model, past, calendar, setup), *cleaning_for(model, calendar)], past, 1)
+
+
+@dataclass(frozen=True)
+class Member:
+    model: Model
+    past: Panel
+    setup: Setup
+    calendar: Mapping[str, Array]
+    drivers: DriverInputs
+    removal: Removal
+    extend: Extend
+
+    @classmethod
+    def prepared(cls, model: Model, past: Panel, horizon: int, setup: Setup, extend: Extend) -> Self:
+        calendar = {
+            name: days for part in model.walk() for name, days in part.features.calendar_columns(past, horizon).items()
+        }
+        removal = remove_all(effects_for(model, past, calendar, setup), past, horizon)
+        if not model.ignore_shocks:
+            explained = notice_for(past, explained_by_drivers(past, model, setup), "shock_explained")
+            removal = replace(removal, notices=removal.notices + explained)
+        return cls(model, past, setup, calendar, DriverInputs.of(past, model, horizon, setup, extend), removal, extend)
+
+    @cached_property
+    def usual(self) -> Panel:
+        """What the model sees."""
+        values = self.past.measure.bounded(self.removal.usual.values)
+        return replace(self.past, values=values, drivers=self.drivers.usual_past, future_drivers={})
+
+    def forecast(self, horizon: int, plan: ReplayPlan, wanted: ReplayPlan) -> tuple[Forecast, tuple[Replaced, ...]]:
+        """In the data's terms, with replays from the `wanted` origins. A model that replays in one pass uses all of
+        `plan` to decide on reconciliation."""
+        future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon)
+        seed = derive_seed(self.setup.seed, "model")
+        forecast, cleaning = forecast_cleaned(self.model, self.usual, future, seed)
+        if self.setup.total_levels and self.model.reconciles and not self.past.measure.is_rate:
+            truth = plan.outcomes(np.where(self.removal.disturbed, np.nan, self.usual.values))
+            forecast = reconciled(forecast, truth, self.model, self.usual, future, self.setup.total_levels, seed)
+        if forecast.replays is None:
+            replays = refitted(self.usual, wanted, partial(self._from_earlier, seed))
+        else:
+            replays = forecast.replays[np.isin(plan.origins, wanted.origins)][..., : wanted.horizon]
+        restored = self.removal.restore(replace(forecast, replays=replays), wanted.origins)
+        return restored, self.removal.followed_by(cleaning).replaced
+
+    def _from_earlier(self, seed: int, origin: int, horizon: int) -> Array:
+        """Drivers that are known in advance keep their values, and the others are forecast again."""
+        used = self.drivers.future
+        earlier = self.usual.before(self.usual.start + origin, self.past.future_drivers.keys() & used.keys())
+        plain = Setup(self.setup.seed, detect_shocks=False, driver_models=self.setup.driver_models)
+        future = Future(
+            horizon,
+            {name: future_of(earlier, name, horizon, plain, self.extend) for name in used},
+            {name: days[:, : origin + horizon] for name, days in self.calendar.items()},
+        )
+        return forecast_cleaned(self.model, replace(earlier, future_drivers={}), future, seed)[0].points

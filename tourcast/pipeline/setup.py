@@ -1,0 +1,44 @@
+"""Everything in a spec, besides the model, that shapes a forecast."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from tourcast.aggregate.adjustments import Adjustment
+from tourcast.core.panel import Panel
+from tourcast.effects.breaks import Break
+from tourcast.effects.shocks.settings import Shock
+from tourcast.models.base import Model
+
+
+@dataclass(frozen=True)
+class Setup:
+    """It holds no names, so renaming a shock reruns nothing."""
+
+    seed: int = 0
+    shocks: tuple[Shock, ...] = ()
+    breaks: tuple[Break, ...] = ()
+    detect_shocks: bool = True
+    driver_models: Mapping[str, Model] = field(default_factory=dict)
+    """The forecaster of each driver that is not known in advance."""
+    total_levels: tuple[tuple[str, ...], ...] = ()
+    """The keys kept at each level of totals."""
+    driver_changes: tuple[Adjustment, ...] = ()
+    spared: tuple[int, ...] = ()
+    """The series that the shocks did not touch, whatever their `where` says."""
+
+    def detects_for(self, model: Model) -> bool:
+        return self.detect_shocks and model.detects_shocks and not model.ignore_shocks
+
+    def narrowed(self, model: Model, past: Panel) -> Self:
+        """Only what bears on this model and this past, so that other edits leave its step's key alone."""
+        used = set(model.drivers_used(past)) - set(past.future_drivers)
+        parts = [part for part, _ in model.shares()]
+        heeded = not all(part.ignore_shocks for part in parts)
+        return replace(
+            self,
+            shocks=tuple(shock for shock in self.shocks if heeded and shock.has_begun(past)),
+            breaks=tuple(item for item in self.breaks if item.has_happened(past)),
+            driver_models={name: own for name, own in self.driver_models.items() if name in used},
+            total_levels=self.total_levels if any(part.reconciles for part in parts) else (),
+        )

@@ -1,0 +1,1 @@
+"""From a file to a `Dataset`, in five stages: formats, cells, layout, records and assemble."""

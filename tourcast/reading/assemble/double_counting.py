@@ -1,0 +1,69 @@
+"""Keeping a total that sits among its parts from being counted twice."""
+
+import re
+
+import numpy as np
+
+from tourcast.core.dataset import Dataset
+from tourcast.core.notices import Notice
+from tourcast.core.panel import TOTAL
+from tourcast.core.problems import InputError, Problem
+from tourcast.reading.assemble.subtotals import ROUNDING, Subtotals, find_subtotals
+from tourcast.reading.cells.labels import TOTAL_WORDS, quoted, words
+from tourcast.reading.settings import SeriesSettings
+
+_GRAND = re.compile(rf"((grand|{TOTAL_WORDS}) ?)+( all .*)?|world|all( countries)?")
+_REGION = re.compile(r"europ[ea]|asia( (and )?(the )?pacific)?|africa|americas?|oceania|middle east")
+_MOST_MARKETS_BESIDE_REGIONS = 3
+
+
+def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[Dataset, list[Notice]]:
+    """Drop the totals of each key that is going to be summed over. Those of other keys stay, with a notice."""
+    notices = []
+    for position, key in enumerate(series.keys):
+        found = find_subtotals(dataset, position, series)
+        by_totals = series.totals is True or any(key not in level for level in series.totals or ())
+        summed = by_totals or key in series.groups or key in series.top
+        is_total = np.array([labels[position] in found.labels for labels in dataset.keys])
+        if by_totals and any(labels[position] == TOTAL for labels in dataset.keys):
+            _check_named_total(key, found)
+        if summed:
+            notices += _unproven_regions(key, {labels[position] for labels in dataset.keys} - {*found.labels})
+        if not found.labels:
+            continue
+        exceeded, is_grand = found.share > 1 + 4 * ROUNDING, _GRAND.fullmatch(words(found.labels[0]))
+        if summed and exceeded and is_grand:
+            raise InputError(
+                Problem.of(
+                    "overlapping_labels",
+                    ("series", "keys", position),
+                    key=key,
+                    share=found.share,
+                    first_label=found.labels[0],
+                    yaml_key=quoted(key),
+                )
+            )
+        # The parts of all the regions are no measure of one region's total.
+        comparison = "" if exceeded and not is_grand else found.comparison
+        kept = "totals_among_parts.adding_up" if found.adds_up else "totals_among_parts.other"
+        notices.append(
+            Notice.of("totals_left_out" if summed else kept, key=key, totals=found.labels, comparison=comparison)
+        )
+        dataset = dataset.select(~is_total) if summed else dataset
+    return dataset, notices
+
+
+def _unproven_regions(key: str, labels: set[str]) -> list[Notice]:
+    """With few periods, or some countries left out, adding up cannot show that Europe holds France."""
+    regions = sorted(label for label in labels if _REGION.fullmatch(words(label)))
+    if not regions or len(labels) - len(regions) <= _MOST_MARKETS_BESIDE_REGIONS:
+        return []
+    return [Notice.of("regions_among_parts", key=key, regions=regions)]
+
+
+def _check_named_total(key: str, found: Subtotals) -> None:
+    if TOTAL not in found.labels or not (found.adds_up or np.isnan(found.share)):
+        kind = "total_exceeded" if found.labels[:1] == [TOTAL] and found.share > 1 else "total_is_no_sum"
+        raise InputError(
+            Problem.of(kind, ("series", "totals"), key=key, yaml_key=quoted(key), comparison=found.comparison)
+        )

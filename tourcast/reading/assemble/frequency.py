@@ -1,0 +1,61 @@
+"""One frequency for a file that may mix several, and summing to a coarser one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tourcast.core.arrays import Array
+from tourcast.core.dataset import Dataset
+from tourcast.core.measure import aggregated
+from tourcast.core.notices import Notice
+from tourcast.core.problems import InputError, Problem
+from tourcast.core.timeline import FREQUENCIES
+from tourcast.reading.assemble.pivot import Pivot
+from tourcast.reading.settings import SeriesSettings
+
+_SAME_SUM = 1e-3
+
+
+def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Dataset, list[Notice]]:
+    counts, years = pivot.counts(), pivot.years()
+    wanted = FREQUENCIES[series.frequency] if series.frequency else max(counts, key=counts.__getitem__)
+    finest = next(iter(counts))
+    if wanted.per_year > finest.per_year:
+        raise InputError(Problem.of("frequency_too_fine", ("series", "frequency"), own=finest.name, wanted=wanted.name))
+    notices = []
+    if len(counts) > 1 and not series.frequency:
+        notices.append(Notice.of("mixed_frequencies", found=[each.name for each in counts], read=wanted.name))
+    dataset = pivot.dataset(wanted, years)
+    if wanted == finest:
+        return dataset, notices + _closing_zeros(dataset, series)
+    fine = pivot.dataset(finest, years)
+    notices += _closing_zeros(fine, series)
+
+    def folded(array: Array) -> Array:
+        return array.reshape(len(array), len(dataset.timeline), -1)
+
+    summed = {
+        name: aggregated(array, fine.weights(name), lambda parts: folded(parts).sum(-1))
+        for name, array in fine.arrays.items()
+    }
+    own, parts = dataset.arrays[series.value], folded(fine.arrays[series.value])
+    seen = ~np.isnan(parts)
+    # The file's own figure stands, unless it is no more than the sum of an incomplete year.
+    of_parts = np.isclose(own, np.nansum(parts, -1), rtol=_SAME_SUM)
+    partial = seen.any(-1) & ~seen.all(-1) & (np.isnan(own) | of_parts)
+    arrays = {name: np.where(np.isnan(array), summed[name], array) for name, array in dataset.arrays.items()}
+    arrays[series.value][partial] = np.nan
+    if partial.any():
+        periods = wanted.names(dataset.timeline.ordinals[partial.any(0)])
+        labels = dataset.labels(partial.any(1))
+        notices.append(Notice.of("partial_periods", labels, whole=wanted.noun, part=finest.noun, periods=periods))
+    return replace(dataset, arrays=arrays), notices
+
+
+def _closing_zeros(dataset: Dataset, series: SeriesSettings) -> list[Notice]:
+    """A sheet's formulas show zero for the periods that are still to come."""
+    values = dataset.arrays[series.value]
+    positive = np.flatnonzero((values > 0).any(0))
+    if not len(positive) or np.isnan(values[:, positive[-1] + 1 :]).all():
+        return []
+    return [Notice.of("closing_zeros", last=dataset.timeline.names[positive[-1]])]

@@ -1,0 +1,1 @@
+"""Stage 2: what the text of one cell says, as a label, a number or a period."""

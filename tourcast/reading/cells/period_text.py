@@ -1,0 +1,185 @@
+"""What one cell says about a period: all of it (`2019M07`), or a part (`2019`, `July`, `III`)."""
+
+import datetime
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tourcast.reading.cells.labels import TOTAL_WORDS, plain
+from tourcast.reading.cells.month_names import month_number
+
+YEARS = range(1800, 2200)
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+YEAR_WORDS = "y|yr|year|years|ano|anio|any|annee|anno|jahr|jaar|ar|vuosi|rok|yil|tahun|год|السنة|سنة|年|년"
+QUARTER_WORDS = (
+    "q|qtr|quarter|t|tr|trim|trimestre|quartal|vierteljahr|k|kv|kw|kvartal|kwartaal|kwartał|ceyrek|c|"
+    "квартал|кв|الربع|ربع|季度|季|四半期|분기"
+)
+MONTH_WORDS = "m|mm|month|mes|mois|mese|monat|maand|manad|maned|ay|bulan|thang|месяц|الشهر|شهر|月|월"
+_WHOLE_YEAR = re.compile(f"annual|anual|annuel|yearly|yillik|jj|年計|{YEAR_WORDS}|{TOTAL_WORDS}")
+_QUARTER, _MONTH = re.compile(QUARTER_WORDS), re.compile(MONTH_WORDS)
+# Ordinal endings, small words, and flags for provisional or revised figures.
+_IGNORED = re.compile("st|nd|rd|th|er|eme|e|o|de|del|of|to|a|x|p|r|prov|provisional|第|г")
+_ROMAN = {text: n for n, text in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}  # noqa: SIM905
+_ORDINALS = {
+    word: n
+    for row in ("first second third fourth", "الاول الثاني الثالث الرابع", "primer segundo tercer cuarto")
+    for n, word in enumerate(row.split(), 1)
+}
+
+_FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(?<=\s)\d\)")
+_PART_OF_YEAR = re.compile(r"ytd|to date|partial|\b([qh]\d|\d[qhm]|months)\b")
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁽⁾]")
+_TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\d\d:?\d\d)?$")
+_TOKEN = re.compile(r"\d+|[^\d\s\-–—_/.,:'’\"()°]+")
+_STRAY_NUMBER = re.compile(r"[-_(]\d+\)?|\d+[/)]")
+_SPLIT_YEAR = re.compile(r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
+_FORMATTED_AS_NUMBER = re.compile(r"(\d+|1[., ]9\d\d|2[., ]0\d\d)(?:[.,]00?)?")
+_LONGEST = 48
+_EXCEL_EPOCH = datetime.date(1899, 12, 30)
+
+
+class Part(NamedTuple):
+    year: int = 0
+    """0 where the cell gives none."""
+    per_year: int = 1
+    """0 for a bare number, which may count months or quarters."""
+    position: int = 1
+    day: int = 0
+    """0 unless the cell is a date."""
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_period(text: str, date_order: str = "dmy") -> Part | None:
+    """None if the text is no period. `date_order` matters only for a date in digits that ends in its year."""
+    if len(text) > _LONGEST:
+        return None
+    text = _FOOTNOTE.sub(_unless_part_of_year, plain(_SUPERSCRIPT.sub("", text))).strip()
+    if number := _FORMATTED_AS_NUMBER.fullmatch(text):
+        text = re.sub(r"\D", "", number[1])
+    if (start := split_year_start(text)) and (len(text) > 7 or int(text[-2:]) not in range(1, 13)):
+        return Part(start)
+    time = _TIME.search(text)
+    tokens = _TOKEN.findall(text[: time.start()] if time else text)
+    digits = [token for token in tokens if token.isdecimal()]
+    letters = [token for token in tokens if not token.isdecimal()]
+    if set(letters) - {"x"} or digits:  # X alone is October; before a year it is R's prefix
+        letters = [word for word in letters if not _IGNORED.fullmatch(word) or (word == "x" and " " in text)]
+    if _STRAY_NUMBER.fullmatch(text):
+        return None
+    part = _in_words(letters, digits) if letters else _in_digits(digits, date_order)
+    if part and part.day and time and time[4] in ("z", "utc", "+00:00") and time[2] != "59" and int(time[1]) > 12:
+        # Midnight east of Greenwich, written in UTC, falls on the day before.
+        return _of_date(datetime.date(part.year, part.position, part.day) + datetime.timedelta(1))
+    return part
+
+
+def any_period(text: str) -> Part | None:
+    """For telling periods from other text, where the order of day and month does not matter."""
+    return parse_period(text) or parse_period(text, "mdy")
+
+
+def split_year_start(text: str) -> int | None:
+    """2019 for 2019/20. Only the rest of its column can tell whether 2011-12 is such a year or a month."""
+    match = _SPLIT_YEAR.fullmatch(text)
+    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
+
+
+def parse_serial_date(text: str) -> Part | None:
+    """A spreadsheet's count of days, if it falls on the first or last day of a month."""
+    if not (len(text) == 5 and text.isdecimal()):
+        return None
+    day = _EXCEL_EPOCH + datetime.timedelta(int(text))
+    return _of_date(day) if 1 in (day.day, (day + datetime.timedelta(1)).day) else None
+
+
+def _unless_part_of_year(note: re.Match[str]) -> str:
+    """2024 (p) is the year 2024, but 2024 (YTD) and 2024 [Jan-Jun] are not."""
+    names_month = any(len(word) > 2 and month_number(word) for word in _TOKEN.findall(note[0].strip("[]")))
+    return f" {note[0].strip('[]')} " if names_month or _PART_OF_YEAR.search(note[0]) else " "
+
+
+def has_footnote(text: str) -> bool:
+    return bool(_SUPERSCRIPT.search(text) or _FOOTNOTE.search(plain(text)))
+
+
+def _in_digits(digits: list[str], date_order: str) -> Part | None:
+    if len(digits) == 1 and len(digits[0]) in (6, 8):
+        digits = [piece for piece in (digits[0][:4], digits[0][4:6], digits[0][6:]) if piece]
+    if len(digits) == 3:
+        order = "ymd" if len(digits[0]) == 4 else date_order
+        year, month, day = (digits[order.index(letter)] for letter in "ymd")
+        return _date(_year(year), int(month), int(day))
+    year_number, others = _split_year(digits)
+    if not others:
+        return Part(year_number) if year_number else None
+    if len(others) > 1 or len(others[0]) > 2:
+        return None
+    return _within(year_number, 12 if year_number and len(others[0]) == 2 else 0, int(others[0]))
+
+
+def _in_words(letters: list[str], digits: list[str]) -> Part | None:
+    year, others = _split_year(digits)
+    named = [word for word in letters if not _WHOLE_YEAR.fullmatch(word)]
+    if not named:
+        return None if any(map(int, others)) else Part(year)
+    rest = [word for word in named if not _QUARTER.fullmatch(word) and not _MONTH.fullmatch(word)]
+    per_year = 4 if any(map(_QUARTER.fullmatch, named)) else 12 if len(rest) < len(named) else 0
+    counted = [_ROMAN.get(word) or _ORDINALS.get(word) for word in rest]
+    if all(counted):
+        numbers = [str(number) for number in counted] + others
+        if not year and len(numbers) == 2 and sorted(map(len, numbers)) == [1, 2]:  # Q3 19, 3Q19
+            numbers.sort(key=len)
+            year = _year(numbers.pop())
+        return _within(year, per_year, int(numbers[0])) if len(numbers) == 1 else None
+    return _of_month_names(rest, year, others)
+
+
+def _of_month_names(names: list[str], year: int, others: list[str]) -> Part | None:
+    months = [month_number(name) for name in names]
+    if not all(months):
+        months = [month_number("".join(names))]
+    first, last = months[0], months[-1]
+    if not first or not last:
+        return None
+    if not year and others:
+        year, others = _year(others[-1]), others[:-1]
+        if not year:
+            return None
+    if first != last:
+        length = last - first + 1
+        aligned = length in (3, 12) and last % length == 0 and not others
+        return Part(year, 12 // length, last // length) if aligned else None
+    if others:
+        return _date(year, first, int(others[0])) if len(others) == 1 else None
+    return Part(year, 12, first)
+
+
+def _split_year(digits: list[str]) -> tuple[int, list[str]]:
+    for position, token in enumerate(digits):
+        if len(token) == 4 and _year(token):
+            return int(token), digits[:position] + digits[position + 1 :]
+    return 0, digits
+
+
+def _year(token: str) -> int:
+    number = int(token)
+    if len(token) == 2:
+        return number + (2000 if number < 50 else 1900)
+    return number if number in YEARS else 0
+
+
+def _within(year: int, per_year: int, position: int) -> Part | None:
+    return Part(year, per_year, position) if 1 <= position <= (per_year or 12) else None
+
+
+def _date(year: int, month: int, day: int) -> Part | None:
+    try:
+        return _of_date(datetime.date(year, month, day))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _of_date(date: datetime.date) -> Part:
+    return Part(date.year, 12, date.month, date.day)

@@ -1,0 +1,154 @@
+"""CSV, TSV and the like, as a grid."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from tourcast.core.notices import Notice
+from tourcast.core.problems import InputError, Place, Problem
+from tourcast.reading.cells.grid import Grid
+from tourcast.reading.cells.labels import tidy
+from tourcast.reading.faults import MAX_CELLS, MAX_COLUMNS, check_limit, file_fault
+from tourcast.reading.settings import DataSettings
+
+_SEPARATORS = "\t;,|"
+# A few labels cannot tell the Latin code pages apart, so there is one: cp1254, which is cp1252 with Turkish
+# letters in place of the Icelandic ones.
+_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1251", "cp1253"),
+    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
+]
+_SAMPLE_BYTES, _SAMPLE_ROWS = 2_000_000, 200
+_START = 1000
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]|\0{3}")
+_POOL = pa.system_memory_pool()  # Arrow's own pool holds on to what it frees
+_BLOCK_BYTES = 4_000_000
+_FIGURE = re.compile(r"[-+\d.,/:% \xa0\u202fMQ]+[a-z]{0,3} ?")
+
+
+def read_delimited(file: str, raw: bytes, data: DataSettings) -> tuple[Grid, list[Notice]]:
+    content, notices = _as_utf8(file, raw, data.encoding)
+    try:
+        separator = data.separator or max(_SEPARATORS, key=partial(_digits_set_apart, content))
+        if b'"' in content and content.count(b'"') % 2:
+            _check_quotes(file, content, separator)
+        return _grid(file, content, separator), notices
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise file_fault(file, "unreadable_table", error=str(error)[:80]) from None
+
+
+def _as_utf8(file: str, raw: bytes, encoding: str | None) -> tuple[bytes, list[Notice]]:
+    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
+    matches = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=10)
+    # They come best first, but text that is valid UTF-8 is UTF-8, however odd it looks.
+    match = min(matches, key=lambda one: one.encoding != "utf_8" or b"\0" in raw[:2], default=None)
+    if match is None and encoding:
+        raise InputError(Problem.of("wrong_encoding", ("data", "encoding"), encoding=encoding))
+    start = str(match)[:_START]
+    if match is None or start.startswith("%PDF") or len(_CONTROL.findall(start)) * 20 > len(start):
+        raise file_fault(file, "not_a_table")
+    if start.lstrip().startswith(("<!", "<?", "<html", "<table", "{", "[{")):
+        raise file_fault(file, "markup")
+    guessed = not encoding and not match.encoding.startswith("utf")
+    content = raw if match.encoding == "utf_8" else str(match).encode()
+    return content.removeprefix(codecs.BOM_UTF8), [Notice.of("encoding", encoding=match.encoding)] * guessed
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", errors="replace", newline="")
+
+
+def _records(content: bytes, separator: str, strict: bool = False) -> Any:
+    return csv.reader(_lines(content), delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _sample(content: bytes, separator: str) -> list[list[str]]:
+    # Line by line, so that a quote which is left open under a wrong separator swallows nothing.
+    lines = islice(_lines(content[:_SAMPLE_BYTES]), _SAMPLE_ROWS)
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
+
+
+def _digits_set_apart(content: bytes, separator: str) -> tuple[int, int]:
+    """How well a separator fits: the right one leaves the numbers in cells of their own."""
+    try:
+        rows = [row[:50] for row in _sample(content, separator) if len(row) > 1]
+    except csv.Error:
+        return 0, 0
+    return sum(len(cell) for row in rows for cell in row if _FIGURE.fullmatch(cell)), len(rows)
+
+
+def _check_quotes(file: str, content: bytes, separator: str) -> None:
+    """A quote that is never closed would take in the rest of the file without a word."""
+    records, row = _records(content, separator, strict=True), 0
+    try:
+        for _ in records:
+            row += 1
+    except csv.Error:
+        line, text = _find_line(content, separator, row)
+        place = Place(file, line, text.partition('"')[0].count(separator) + 1, text)
+        raise InputError(Problem.of("open_quote", place=place)) from None
+
+
+def _grid(file: str, content: bytes, separator: str) -> Grid:
+    """Arrow parses the rows of the usual length. Titles, footnotes and short rows are fitted in after."""
+    usual = Counter(len(row) for row in _sample(content, separator) if len(row) > 1)
+    width = max(usual, key=usual.__getitem__, default=1)
+    check_limit(file, width, MAX_COLUMNS, "columns")
+    check_limit(file, width * (content.count(b"\n") or content.count(b"\r")), MAX_CELLS, "cells")
+    irregular: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        irregular[row.number - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content if content.endswith(b"\n") else content + b"\n"),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        memory_pool=_POOL,
+    )
+    others = [next(csv.reader([text], delimiter=separator, skipinitialspace=True)) for text in irregular.values()]
+    lengths = np.full(table.num_rows + len(others), width, dtype=np.int32)
+    lengths[list(irregular)] = [len(row) for row in others]
+    widest = max(width, int(lengths.max()))
+    check_limit(file, len(lengths) * widest, MAX_CELLS, "cells")
+
+    chunks = [chunk for column in table.columns for chunk in column.chunks]
+    loose = pa.array([cell for row in others for cell in row], pa.string())
+    encoded = pc.dictionary_encode(pa.chunked_array([pa.array([""]), *chunks, loose]), memory_pool=_POOL)
+    indices = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
+    regular = np.ones(len(lengths), dtype=bool)
+    regular[list(irregular)] = False
+    codes = np.zeros((len(lengths), widest), dtype=np.int32)
+    codes[regular, :width] = indices[: width * table.num_rows].reshape(width, -1).T
+    codes[~regular[:, None] & (np.arange(widest) < lengths[:, None])] = indices[width * table.num_rows :]
+    texts = encoded.chunks[-1].dictionary
+    find_line = partial(_find_line, content, separator)
+    return Grid(file, codes, texts, np.zeros(len(texts), dtype=bool), None, separator, lengths, find_line)
+
+
+def _find_line(content: bytes, separator: str, row: int) -> tuple[int, str]:
+    before = row
+    if b'"' in content:  # a quoted cell may span lines
+        records = _records(content, separator)
+        with suppress(csv.Error):
+            next(islice(records, row, row), None)
+        before = records.line_num
+    return before + 1, tidy(next(islice(_lines(content), before, None), ""))

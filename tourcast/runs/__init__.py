@@ -1,0 +1,1 @@
+"""Run folders: publishing a run, listing those that are kept, and comparing two."""

@@ -1,0 +1,126 @@
+"""Writing a run so that nothing is ever lost or half written.
+
+The run is written whole into a draft, which one rename makes a folder of `runs/`. Copies of its files then
+replace those at the top, each by one rename, run.json last. If one fails, those before it are put back.
+"""
+
+import datetime
+import json
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from tourcast.core.notices import Notice
+from tourcast.core.problems import InputError, Place, Problem
+from tourcast.runs.history import RECORD, RUNS, StoredRun, checksum, kept_runs, stored_run
+
+Writers = Mapping[str, Callable[[Path], object]]
+"""For each file's name, the function that writes it."""
+
+
+def check_can_be_folder(folder: Path, option: str) -> None:
+    if blocker := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise InputError(Problem.of("file_for_folder", place=Place(str(blocker)), option=option))
+
+
+def check_folder(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder in which a file that tourcast did not write is in the way."""
+    check_can_be_folder(folder / RUNS, "--out")
+    runs = _runs(folder)
+    written = {name for run in runs for name in run.files} | ({RECORD} if runs and stored_run(folder) else set())
+    if foreign := [folder / name for name in (*names, RECORD) if name not in written and (folder / name).exists()]:
+        raise InputError(*(Problem.of("foreign_file", place=Place(str(file))) for file in foreign))
+
+
+def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[Notice]:
+    runs = folder / RUNS
+    runs.mkdir(parents=True, exist_ok=True)
+    with FileLock(runs / ".lock"):
+        check_folder(folder, writers)
+        work = runs / ".draft"
+        shutil.rmtree(work, ignore_errors=True)  # what a killed run left
+        try:
+            run = _write(work / "run", writers, record)
+            earlier = _runs(folder)
+            (work / "new").mkdir()
+            for file in run.folder.iterdir():
+                shutil.copyfile(file, work / "new" / file.name)
+            unchanged = _unchanged(folder, earlier)
+            notices = _set_edits_aside(
+                folder, [name for name in writers if name not in unchanged] + _record_edited(folder)
+            )
+            with ExitStack() as undo:
+                # Named by when it is published, which the lock puts in order.
+                kept = run.folder.rename(runs / f"{_now()}-{record['data_hash'][:8]}")
+                undo.callback(kept.rename, run.folder)
+                _replace_top(folder, work, [*writers, RECORD], unchanged, undo)
+                undo.pop_all()
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+        for old in earlier:
+            if old.folder != folder and old.record["data_hash"] == record["data_hash"]:
+                _remove(old)
+    return notices
+
+
+def _now() -> str:
+    return f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S-%f}"
+
+
+def _runs(folder: Path) -> list[StoredRun]:
+    return [*kept_runs(folder), *filter(None, [stored_run(folder)])]
+
+
+def _write(folder: Path, writers: Writers, record: Mapping[str, Any]) -> StoredRun:
+    folder.mkdir(parents=True)
+    for name, write in writers.items():
+        write(folder / name)
+    full = {**record, "files": {name: checksum(folder / name) for name in writers}}
+    (folder / RECORD).write_text(json.dumps(full, indent=1, ensure_ascii=False), encoding="utf-8")
+    return StoredRun(folder, full)
+
+
+def _unchanged(folder: Path, runs: list[StoredRun]) -> set[str]:
+    """The files in the folder that are still as one of the runs wrote them."""
+    written = {item for run in runs for item in run.files.items()}
+    return {name for name in dict(written) if (folder / name).is_file() and (name, checksum(folder / name)) in written}
+
+
+def _record_edited(folder: Path) -> list[str]:
+    """run.json cannot hold its own checksum, so it is compared with those of the kept runs."""
+    top, kept = stored_run(folder), [run.record for run in kept_runs(folder)]
+    return [RECORD] if top and kept and top.record not in kept else []
+
+
+def _set_edits_aside(folder: Path, names: Iterable[str]) -> list[Notice]:
+    notices = []
+    for file in (folder / name for name in names):
+        if file.is_file():
+            copy = Path(shutil.copy2(file, file.with_stem(f"{file.stem}.edited-{_now()}")))
+            notices.append(Notice.of("edit_kept", name=file.name, copy=copy.name))
+    return notices
+
+
+def _replace_top(folder: Path, work: Path, names: list[str], ours: set[str], undo: ExitStack) -> None:
+    (work / "old").mkdir()
+    for name in [*sorted(ours - set(names)), *names]:
+        file, backup = folder / name, work / "old" / name
+        if file.is_file():
+            shutil.copy2(file, backup)
+        if name in names:
+            (work / "new" / name).replace(file)
+        else:
+            file.unlink()  # such as what_if.csv, once the spec has no what-ifs
+        undo.callback(backup.replace, file) if backup.exists() else undo.callback(file.unlink)
+
+
+def _remove(run: StoredRun) -> None:
+    """Only what tourcast wrote: anything added or edited keeps the folder."""
+    with suppress(OSError):
+        for name in [RECORD, *_unchanged(run.folder, [run])]:
+            (run.folder / name).unlink()
+        run.folder.rmdir()

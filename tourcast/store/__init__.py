@@ -1,1 +1,0 @@
-"""Run folders: writing them safely, and reading them back."""

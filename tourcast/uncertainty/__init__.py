@@ -1,0 +1,1 @@
+"""From the errors of earlier forecasts to ranges and sample paths."""
