@@ -2,6 +2,7 @@
 
 import numpy as np
 from real_cuts import Cut
+from real_panels import by_year
 
 
 def last_year(cut: Cut) -> np.ndarray:
@@ -22,14 +23,15 @@ def fading_change(cut: Cut) -> np.ndarray:
 
 
 def four_percent(cut: Cut) -> np.ndarray:
-    return last_year(cut) * 1.04 ** np.arange(1, cut.horizon + 1)
+    return last_year(cut) * 1.04 ** (np.arange(cut.horizon) // cut.per_year + 1)
 
 
 def shrunk_growth(cut: Cut) -> np.ndarray:
     """Growth of 0.7 × 4% + 0.3 × the panel's median, fading by 7% a year, plus the part of each series' own
     distance from that which its last 30 years support."""
-    changes = np.log(cut.past.iloc[:, -31:]).diff(axis=1)
+    years = by_year(cut.past) if cut.per_year > 1 else cut.past
+    changes = np.log(years.where(years > 0).iloc[:, -31:]).diff(axis=1)
     own, variance = changes.mean(axis=1).to_numpy(), (changes.var(axis=1) / changes.count(axis=1)).to_numpy()
     base = 0.7 * 0.04 + 0.3 * np.median(own)
     growth = base + (own - base) * 1e-4 / (1e-4 + variance)
-    return last_year(cut) * np.exp(growth[:, None] * np.cumsum(0.93 ** np.arange(cut.horizon)))
+    return last_year(cut) * np.exp(growth[:, None] * np.cumsum(0.93 ** np.arange(10)).repeat(cut.per_year))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from real_panels import largest, monthly_panels, yearly_panels
+from real_panels import by_year, largest, long_panels, monthly_panels
 
 STARTS = ("2015-01", "2018-01", "2019-01", "2019-10", "2020-01", "2020-07", "2021-01", "2022-01")
 ENDS = ("2023-06", "2023-12", "2024-06", "2024-12")
@@ -58,11 +58,17 @@ def long_histories(origins: tuple[str, ...]) -> Iterator[Cut]:
             yield from cut(name, table, table.columns[0], last, 12, 36)
 
 
-def decades() -> Iterator[Cut]:
-    """Ten years from yearly data, where the tenth is before the pandemic."""
-    for name, table in yearly_panels().items():
+def decades(yearly: bool) -> Iterator[Cut]:
+    """Ten years ahead, where the tenth is before the pandemic: from yearly sums, or from the data as published."""
+    for name, table in long_panels().items():
+        is_monthly = "-" in table.columns[0]
+        years = by_year(table) if is_monthly else table
         for last in range(1989, 2010, 2):
-            yield from cut(name, table.where(table > 0), table.columns[0], str(last), 10, 8)
+            for each in cut(name, years.where(years > 0), years.columns[0], str(last), 10, 8):
+                if yearly or not is_monthly:
+                    yield each
+                else:
+                    yield from cut(name, table.loc[each.past.index], table.columns[0], f"{last}-12", 120, 96)
 
 
 def mase_scale(cut: Cut) -> np.ndarray:
@@ -74,5 +80,6 @@ PROTOCOLS = {
     "downloads": downloads,
     "before 2020": lambda: long_histories(BEFORE),
     "after 2022": lambda: long_histories(AFTER),
-    "ten years": decades,
+    "ten years": lambda: decades(yearly=False),
+    "ten years, yearly": lambda: decades(yearly=True),
 }

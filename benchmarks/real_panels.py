@@ -65,8 +65,8 @@ def monthly_panels() -> dict[str, pd.DataFrame]:
 
 
 @cache
-def yearly_panels() -> dict[str, pd.DataFrame]:
-    long = {name: by_year(monthly_panels()[name]) for name in ("Australia", "Canada", "US parks")}
+def long_panels() -> dict[str, pd.DataFrame]:
+    long = {name: monthly_panels()[name] for name in ("Australia", "Canada", "US parks")}
     return {"World Bank": _without(_raw("worldbank"), _REGIONS), **long}
 
 

@@ -21,6 +21,7 @@ RULES = {
     "after 2022": {"plain rule": plain_rules.fading_change, "last year": plain_rules.last_year},
     "ten years": {"plain rule": plain_rules.shrunk_growth, "4% a year": plain_rules.four_percent},
 }
+RULES["ten years, yearly"] = RULES["ten years"]
 
 
 def by_peer(python: str, peer: str, cuts: list[Cut], keep: bool = True) -> list[np.ndarray]:
@@ -49,15 +50,16 @@ def by_rule(rule: Callable[[Cut], np.ndarray], cuts: list[Cut]) -> list[np.ndarr
 
 def scored(protocol: str, cut: Cut, made: np.ndarray) -> dict[str, float]:
     actual = cut.outcome.to_numpy()
-    if protocol == "ten years":
-        actual, made = actual[:, -1:], made[..., -1:]
+    if protocol.startswith("ten years"):
+        # Ten years out, the months of a year miss together, so the sums of their bounds stand for the year's.
+        actual, made = (each[..., -cut.per_year :].sum(axis=-1) for each in (actual, made))
     lower, point, upper = made
     held = {"80% holds": np.nan if np.isnan(lower).any() else ((lower <= actual) & (actual <= upper)).mean()}
     if protocol == "downloads":
         off = max(point.sum(), 1e-9) / actual.sum()
         error = np.abs(point - actual).sum() / actual.sum()
         return {"error": error, "off by a quarter": abs(off - 1) > 0.25, "worst factor": max(off, 1 / off), **held}
-    if protocol == "ten years":
+    if protocol.startswith("ten years"):
         logs = np.log(np.maximum(point / actual, 0.01))
         return {"log error": np.abs(logs).mean(), "median bias": np.expm1(np.median(logs)), **held}
     return {"MASE": (np.abs(point - actual).mean(axis=1) / mase_scale(cut)).mean(), **held}

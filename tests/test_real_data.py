@@ -46,6 +46,33 @@ def test_australia_after_the_pandemic(shared, declared):
     assert 0.7 < scored.value.between(scored.lo_80, scored.hi_80).mean() < 0.9
 
 
+def test_australia_from_just_before_the_pandemic(shared):
+    series = SERIES | {"from": "2019-10", "to": "2023-12", "totals": True}
+    results = tourcast.apply({"series": series}, data=shared / "data" / "tidy" / "australia_arrivals.csv")
+    assert results.forecast_yearly.forecast[0] == pytest.approx(8.27e6, rel=0.05)  # the outcome of 2024
+
+
+def test_few_real_series_have_values_replaced_and_none_for_a_feast(shared):
+    results = tourcast.apply({"series": SERIES}, data=shared / "data" / "tidy" / "australia_arrivals.csv")
+    stray = results.changes.query("reason == 'stray'")
+    assert stray.series.nunique() < results.panel.n_series / 5 and "China" not in set(stray.series)
+
+
+def test_saudi_arabia_goes_on_growing_and_has_one_range_from_months_or_years(shared):
+    def table(frequency):
+        spec = {"series": SERIES | {"frequency": frequency, "totals": True}, "forecast": {"until": 2030}}
+        results = tourcast.apply(spec, data=shared / "data" / "tidy" / "saudi_purposes.csv")
+        assert np.nanmax(results.past_shocks[0].ceiling) <= 1.5 + 1e-9
+        return (results.forecast if frequency == "yearly" else results.forecast_yearly).set_index(["series", "period"])
+
+    widths = []
+    for made in table("yearly"), table("monthly"):
+        assert (np.diff([116_000, *made.loc["Total"].forecast]) > 0).all()
+        religious = made.loc["Inbound | Religious", "2025"]
+        widths.append(np.log(religious.hi_80 / religious.lo_80))
+    assert 0.6 < widths[1] / widths[0] < 1.7
+
+
 def test_the_hijri_calendar_helps_on_saudi_religious_trips(shared):
     results = tourcast.apply(
         ROOT / "specs" / "saudi_purposes.yaml", data=shared / "data" / "tidy" / "saudi_purposes.csv"

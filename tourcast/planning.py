@@ -14,6 +14,7 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.core.steps import Step, Work
+from tourcast.effects.blank_seasons import with_closed_seasons
 from tourcast.models.base import Model
 from tourcast.models.external.custom import wrap
 from tourcast.pipeline.setup import Setup
@@ -22,7 +23,7 @@ from tourcast.reading.read import Reading, read_panel
 from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.spec.cautions import cautions
-from tourcast.spec.checks import check_against, check_alone, check_horizon
+from tourcast.spec.checks import check_against, check_alone, check_horizon, check_totals
 from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
@@ -86,8 +87,8 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
         reading = _read(spec, data)
     except InputError as error:
         raise spec.origin.error([*draft.problems, *error.problems]) from None
-    if wrong_horizon := list(check_horizon(spec, reading.panel)):
-        draft.with_problems(wrong_horizon).finished()
+    if too_much := [*check_horizon(spec, reading.panel), *check_totals(spec, reading.panel)]:
+        draft.with_problems(too_much).finished()
     context = _context(spec, reading.panel, names.resolved())
     later = check_against(spec, context)
     if not draft.intact("forecast"):  # these depend on the horizon and the headline
@@ -108,7 +109,9 @@ def _read(spec: Spec, data: Path | pd.DataFrame | None) -> Reading:
         # Joining to the path as typed keeps messages short.
         folder = spec.origin.file.parent if spec.origin.file and spec.origin.file.exists() else spec.origin.folder
         data = beside(folder, spec.data.path)
-    return read_panel(data, spec.data, spec.series)
+    reading = read_panel(data, spec.data, spec.series)
+    panel, closed = with_closed_seasons(reading.panel)
+    return replace(reading, panel=panel, notices=reading.notices + closed)
 
 
 def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
@@ -122,6 +125,7 @@ def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
             for name, driver in spec.series.drivers.items()
             if driver.future in models
         },
+        long_run_growth=spec.forecast.long_run_growth,
         total_levels=levels_of(spec.series.totals, panel.key_names),
     )
     forecast = spec.forecast
@@ -135,15 +139,25 @@ def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
     )
 
 
+def _unexplained(adjustment: Adjustment) -> Adjustment:
+    """Rewording a reason reruns nothing."""
+    return adjustment.model_copy(update={"reason": ""})
+
+
 def _compile(spec: Spec, context: Context, reading: Reading) -> Plan:
     def projection(label: str, name: str, adjustments: tuple[Adjustment, ...], setup: Setup = context.setup) -> Step:
-        adjustments = tuple(item.model_copy(update={"reason": ""}) for item in adjustments)
+        adjustments = tuple(map(_unexplained, adjustments))
+        begun = (
+            tuple(_unexplained(item) for item in judgement(name) if item.has_begun(context.panel))
+            if adjustments
+            else ()
+        )
         prediction = prediction_step(
             f"{label}: {name}",
             context.panel,
             context.models[name],
             context.horizon,
-            replace(setup, driver_changes=tuple(item for item in adjustments if item.driver)),
+            replace(setup, begun_steps=begun, driver_changes=tuple(item for item in adjustments if item.driver)),
         )
         targets = tuple(spec.targets.values())
         return projection_step(

@@ -59,3 +59,21 @@ def test_a_stated_event_is_taken_out_of_the_past_and_put_into_the_future():
 def test_a_future_event_with_no_effect_is_refused():
     with pytest.raises(InputError, match="cannot be learned"):
         run(np.ones(5), 1, features={"events": {"expo": {"from": 2030, "to": 2030}}})
+
+
+@pytest.mark.parametrize(("feast", "effect"), [("chinese_new_year", 1.07), ("easter", 1.04), ("hajj", 1.3)])
+def test_a_feast_is_found_where_it_shows_and_is_no_stray_value(feast, effect):
+    values = seasonal(2, 14, noise=0.02)
+    values[0] *= effect ** days_per_period(feast, Timeline(MONTHLY, 2000 * 12, 2014 * 12))
+    results, plain = (
+        run(values[:, :156], forecast={"horizon": 12}, features={"feasts": feasts}) for feasts in (None, [])
+    )
+    assert points(results) == pytest.approx(values[:, 156:], rel=0.08) and results.changes.empty
+    assert points(plain)[0] != pytest.approx(values[0, 156:], rel=0.08)
+    assert points(results)[1] == pytest.approx(points(plain)[1], rel=0.015)
+
+
+def test_a_leap_february_is_a_day_longer_where_the_series_shows_it():
+    days = Timeline(MONTHLY, 2000 * 12, 2016 * 12).days
+    assert points(run(1000 * days))[0, [1, 13]] == pytest.approx([29_000, 28_000], rel=2e-3)
+    assert points(run(1000 + 0 * days))[0, 1] == pytest.approx(1000, rel=2e-3)

@@ -16,7 +16,7 @@ def test_zeros_before_a_series_opened_are_not_growth(live):
 @pytest.mark.parametrize("totals", [False, True])
 def test_small_counts_add_up_to_their_true_mean(rate, totals):
     results = run(np.random.default_rng(1).poisson(rate, (40, 96)), series={"totals": totals})
-    assert points(results).mean() == pytest.approx(rate, rel=0.2)
+    assert points(results).mean() == pytest.approx(rate, rel=0.06)
     assert 0.7 < metric(results, "backtest", "auto", "coverage_80") < 0.97
     assert "shock_detected" not in notice_kinds(results)
 
@@ -32,7 +32,7 @@ def test_small_counts_do_not_inherit_a_multiple_of_their_neighbours_growth(per_y
 
 def test_a_closed_season_stays_closed():
     values = seasonal(1, 8) * (np.arange(96) % 12 > 3)
-    assert points(run(values))[0, :4].max() < 0.005 * values.max()
+    assert points(run(values))[0, :4].max() == 0
 
 
 def test_a_yearly_stray_zero_is_no_shock():

@@ -51,13 +51,14 @@ def test_text_from_the_file_stays_text(data, name):
     assert content["series"]["keys"] == [" ".join(name.split())]
 
 
-def test_a_collapse_is_stated(data):
+def test_a_collapse_is_offered_and_left_to_auto(data):
     periods = pd.period_range("2015-01", "2023-12", freq="M")
     counts = 1000 + 100 * np.sin(periods.month) + np.random.default_rng(0).normal(0, 10, len(periods))
     counts = np.where((periods >= "2020-04") & (periods <= "2021-06"), counts / 20, counts)
     pd.DataFrame({"month": periods, "arrivals": counts.round()}).to_csv(data, index=False)
-    (shock,) = api.load(init_spec(data, None, None).spec_file).shocks.values()
-    assert str(shock.from_) == "2020-04"
+    spec = init_spec(data, None, None).spec_file
+    assert not api.load(spec).shocks  # a window that is written down goes stale with the next download
+    assert "#   collapse_2020_04: {from: 2020-04, to: 2021-06}" in spec.read_text()
 
 
 def test_what_the_file_leaves_open_is_stated_and_flagged(data):

@@ -47,7 +47,7 @@ def test_one_stray_value_moves_the_forecast_by_under_five_percent(per_year, posi
     values[0, position] *= multiple
     made = forecast(values, 2 * per_year, per_year)
     assert made.points == pytest.approx(clean, rel=0.05)
-    assert [notice.kind for notice in made.notices] == ["outliers_repaired"]
+    assert [notice.kind for notice in made.notices] == ["sharp_move" if position == -1 else "outliers_repaired"]
 
 
 def test_peaks_closed_seasons_and_lasting_steps_are_not_outliers():

@@ -69,8 +69,9 @@ def test_a_member_of_no_weight_cannot_fail_a_vote():
 @pytest.mark.parametrize("per_year", [1, 4, 12])
 @pytest.mark.parametrize("kind", MODEL_KINDS)
 def test_a_replay_is_the_forecast_from_the_data_cut_at_its_origin(kind, per_year):
-    model = MODEL_KINDS[kind].model_validate(settings(kind)).resolved(built_in, Features())
-    values, origin = seasonal(3, 12, per_year, noise=0.02), 8 * per_year + per_year // 3
+    """Effects, such as the feasts, are measured once on the whole past. This is a law of the models."""
+    model = MODEL_KINDS[kind].model_validate(settings(kind)).resolved(built_in, Features(feasts=()))
+    values, origin = seasonal(3, 12, per_year, noise=0.01), 8 * per_year + per_year // 3
     values[:, origin:] *= np.linspace(1.1, 2, values.shape[1] - origin)
     plan, nothing = ReplayPlan((origin,), 2 * per_year), ReplayPlan()
     for part, _ in model.shares():

@@ -30,6 +30,9 @@ class Adjustment(Window):
             raise Invalid("adjustment_without_size")
         return self
 
+    def has_begun(self, panel: Panel) -> bool:
+        return bool(self.step) and panel.timeline.span(self.from_).start < panel.n_periods
+
     def factor(self, panel: Panel, horizon: int) -> Array:
         """Series × horizon. Growth counts from the first forecast period at the earliest."""
         active = self.covers(panel, horizon)[:, panel.n_periods :]

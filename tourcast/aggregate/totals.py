@@ -52,6 +52,10 @@ class Hierarchy:
             sums[totals] = np.add.reduceat(values[order], starts, axis=0)
         return sums
 
+    def wholly_in(self, series: Array) -> Array:
+        """The nodes that hold only series of this mask."""
+        return self.with_totals(1.0 * ~series) == 0
+
     def with_groups(self, groups: Sequence[Array]) -> "Hierarchy":
         """With one more total for each mask of series, and a last one, unused, for those that a mask leaves out."""
         count = len(self.keys)

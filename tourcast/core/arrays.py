@@ -28,7 +28,7 @@ def mean(values: Array, axis: int | tuple[int, ...] = -1) -> Array:
     return ratio(np.where(seen, values, 0).sum(axis), seen.sum(axis))
 
 
-def quantile(values: Array, share: float) -> Array:
+def quantile(values: Array, share: float | Array) -> Array:
     """Along the last axis. Many times faster than `np.nanquantile`, which loops over rows."""
     if values.shape[-1] == 0:
         return np.full(values.shape[:-1], np.nan)

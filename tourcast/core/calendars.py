@@ -10,6 +10,8 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.core.timeline import Timeline
 
+LEAP_DAY = "leap_day"
+
 Span = tuple[datetime.date, int]
 """A first day and a number of days."""
 

@@ -22,6 +22,8 @@ class Future:
     replay_from: tuple[int, ...] = ()
     """Earlier lengths of the past, ascending, from which forecasts are wanted to calibrate intervals."""
     replay_horizon: int = 0
+    long_run_growth: Array | None = None
+    """For each series, the yearly growth that the spec states for the long run, such as 0.05. NaN where it does not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Forecast:
     replays: Array | None = None
     """Origin × series × `replay_horizon`, from a model that has them at little cost. Otherwise the pipeline
     refits the model at a few of the origins."""
+    alternative: Array | None = None
+    """Series × horizon: a less likely course that the ranges should allow for. NaN for a series that has none."""
 
 
 @runtime_checkable

@@ -39,6 +39,12 @@ class Panel:
     """For the drivers that are known in advance, their values after the last period: series × any length."""
     weights: Array | None = None
     """What a rate is averaged by, in the shape of `values`."""
+    estimated: Array | None = None
+    """Where an effect has set the level of `values`, which then says nothing about how the series grows."""
+
+    @property
+    def observed(self) -> Array:
+        return self.values if self.estimated is None else np.where(self.estimated, np.nan, self.values)
 
     @property
     def n_series(self) -> int:
@@ -104,6 +110,7 @@ class Panel:
                 for name in (self.future_drivers if known is None else known)
             },
             weights=None if self.weights is None else self.weights[:, :cut],
+            estimated=None if self.estimated is None else self.estimated[:, :cut],
         )
 
     def select(self, rows: Array | slice) -> Self:
@@ -115,4 +122,5 @@ class Panel:
             drivers={name: values[rows] for name, values in self.drivers.items()},
             future_drivers={name: values[rows] for name, values in self.future_drivers.items()},
             weights=None if self.weights is None else self.weights[rows],
+            estimated=None if self.estimated is None else self.estimated[rows],
         )

@@ -59,6 +59,8 @@ class Removal:
     shocks: tuple[MeasuredShock, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    alternative: Array | None = None
+    """Series × horizon: what `factor` would be if the latest data means the opposite. NaN where it is clear."""
 
     @classmethod
     def of(cls, past: Panel, horizon: int, factor: Array | None = None, **record: Any) -> Self:
@@ -77,12 +79,14 @@ class Removal:
         now, fitted, replays = self.usual.n_periods, forecast.fitted, forecast.replays
         if replays is not None:
             replays = replays * after_origins(self.factor, origins, replays.shape[-1], now)
+        other = None if self.alternative is None else self.alternative * forecast.points
         return Forecast(
             points=forecast.points * self.factor[:, now:],
             fitted=None if fitted is None else np.where(self.disturbed, np.nan, fitted * self.factor[:, :now]),
             details={**self.details, **forecast.details},
             notices=self.notices + forecast.notices,
             replays=replays,
+            alternative=self._either(forecast.alternative, other),
         )
 
     def followed_by(self, later: "Removal") -> "Removal":
@@ -93,6 +97,7 @@ class Removal:
             return replace(shock, without=shock.without * factor)
 
         replaced = (replace(each, used=each.used * self.factor[each.series, each.position]) for each in later.replaced)
+        other = None if self.alternative is None else self.alternative * later.factor[:, self.usual.n_periods :]
         return Removal(
             later.usual,
             _joined(np.multiply, self.factor, later.factor, 1),
@@ -102,7 +107,14 @@ class Removal:
             (*self.shocks, *map(restored, later.shocks)),
             {**self.details, **later.details},
             self.notices + later.notices,
+            self._either(later.alternative, other),
         )
+
+    def _either(self, later: Array | None, own: Array | None) -> Array | None:
+        if later is None:
+            return own
+        restored = later * self.factor[:, self.usual.n_periods :]
+        return restored if own is None else np.where(np.isnan(own), restored, own)
 
 
 class Effect(Protocol):

@@ -67,13 +67,14 @@ class Breaks:
                 continue
             usable = past.with_values(np.where(self.hidden, np.nan, past.values / factor[:, :now])).select(rows)
             stop = min([later for later in cuts if later > cut], default=now)
-            change = _measured(usable.before(past.start + stop), cut)
+            change = measured_change(usable.before(past.start + stop), cut)
             factor[rows, :cut] /= change[:, None]
             notices += notice_for(past, rows, "break_measured", first=str(item.from_), median=np.median(change) - 1)
         return Removal.of(past, horizon, factor, notices=notices)
 
 
-def _measured(panel: Panel, cut: int) -> Array:
+def measured_change(panel: Panel, cut: int) -> Array:
+    """For each series, the year from the position `cut` on over its forecast from before."""
     after = panel.values[:, cut:]
     first_year = np.where(np.cumsum(~np.isnan(after), axis=1) <= panel.per_year, after, np.nan)
     expected = expected_path(panel.before(panel.start + cut), after.shape[1])

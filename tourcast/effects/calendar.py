@@ -1,20 +1,32 @@
 """What holidays and events do to a series: as stated, or learned from how they move between years."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean, median, shifted, trailing_mean
+from tourcast.core.arrays import Array, mean, median, shifted, softmax, trailing_mean
+from tourcast.core.calendars import LEAP_DAY, days_per_period, years_known
 from tourcast.core.measure import to_log
 from tourcast.core.panel import Panel
+from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.effects.base import Removal
 from tourcast.models.calendar import Calendar
 
-_PRIOR = 0.35  # the spread of a column's whole effect on the logarithm, before seeing the data
 _LARGEST = 3  # whole effect on the logarithm: twenty times up or down
-_LEAST_NOISE = 0.005
+_LEAST_NOISE = 0.001
 _FLOOR = 0.01  # of the mean, added so that zeros have a logarithm
+_EVIDENCE = 0.5  # each odd period shows in two changes on a year before
+_PRIOR_SERIES = 3  # for how many series the prior chances count, against what the panel shows
+_ROUNDS = 8
+
+# Priors for a column's whole effect on the logarithm: mixtures of normals, as rows of chance, mean and spread.
+_NAMED = np.array([[1, 0, 0.35]])
+_MAYBE = np.array(
+    [[0.8, 0, 0], [0.05, 0.06, 0.04], [0.05, -0.06, 0.04], [0.04, 0.2, 0.12], [0.04, -0.2, 0.12], [0.02, 0, 0.6]]
+)
+_LEAP_DAY = np.array([[0.4, 0, 0], [0.6, 1, 0]])
 
 
 @dataclass(frozen=True)
@@ -28,44 +40,89 @@ class StatedEvents:
 @dataclass(frozen=True)
 class LearnedCalendar:
     columns: Mapping[str, Array]
-    """Series × (past + horizon), for each holiday or event."""
+    """Series × (past + horizon), for each holiday or event that the spec names."""
+    feasts: tuple[str, ...] = ()
+    """Those to try as well, and to keep only for the series that show them."""
+
+    def select(self, rows: Array) -> Self:
+        return replace(self, columns={name: days[rows] for name, days in self.columns.items()})
 
     def remove(self, past: Panel, horizon: int) -> Removal:
-        effects = calendar_effects(past.values, self.columns, past.timeline.season_length)
-        details = {"calendar_effects": dict(zip(self.columns, np.expm1(effects).T, strict=True))}
-        factor = calendar_factors(effects, self.columns, past.n_periods + horizon)
-        return Removal.of(past, horizon, factor, details=details)
+        timeline = past.timeline.extended(horizon)
+        columns = {name: days[:1] if (days == days[:1]).all() else days for name, days in self.columns.items()}
+        tried = [name for name in self.feasts if name not in columns and timeline.frequency != YEARLY]
+        columns |= {
+            name: _feast(name, timeline)[None] for name in tried if name != LEAP_DAY or not past.measure.is_rate
+        }
+        if not columns:
+            return Removal.of(past, horizon)
+        priors = [_NAMED if name in self.columns else _LEAP_DAY if name == LEAP_DAY else _MAYBE for name in columns]
+        effects = _effects(past.values, list(columns.values()), priors, timeline.season_length)
+        factor = np.exp(sum(effect[:, None] * days for effect, days in zip(effects, columns.values(), strict=True)))
+        shown = {
+            name: np.expm1(effect)
+            for (name, days), effect in zip(columns.items(), effects, strict=True)
+            if name in self.columns or (name != LEAP_DAY and np.abs(effect).max() * days.max() > 0.02)
+        }
+        return Removal.of(past, horizon, factor, details={"calendar_effects": shown})
 
 
-def calendar_factors(effects: Array, calendar: Mapping[str, Array], periods: int) -> Array:
-    """Series × (past + horizon): the multiple that the calendar explains."""
-    if not calendar:
-        return np.broadcast_to(1.0, (len(effects), periods))
-    return np.exp(np.matmul(np.stack(list(calendar.values()), axis=-1), effects[..., None])[..., 0])
+def _feast(name: str, timeline: Timeline) -> Array:
+    if name == LEAP_DAY:
+        days, year = timeline.days, timeline.season_length
+        return np.log(days / timeline.between(year, 2 * year).days[timeline.seasons])  # against a year with no leap day
+    known = years_known(name)
+    inside = known.start <= timeline.years.start and timeline.years.stop <= known.stop
+    return days_per_period(name, timeline) if inside else np.zeros(len(timeline))
 
 
-def calendar_effects(values: Array, calendar: Mapping[str, Array], per_year: int) -> Array:
-    """Series × column: the change in the logarithm for each day of a holiday, or while an event lasts.
+def _effects(values: Array, columns: list[Array], priors: list[Array], year: int) -> Array:
+    """Column × series: the change in the logarithm for each day of a holiday, or while an event lasts.
 
-    A robust ridge regression, on changes from a year before less their local trend, so that level, trend
-    and fixed season all drop out.
+    A robust Bayesian regression, on changes from a year before less their local trend, so that level, trend and fixed
+    season all drop out. A column has one row, or one for each series.
     """
-    if not calendar:
-        return np.empty((len(values), 0))
-    logs = to_log(values, _FLOOR * mean(values)[:, None] + 1e-300)
-    columns = np.stack([column[:, : values.shape[1]] for column in calendar.values()], axis=1)
-    target = _surprise(logs, per_year)
-    design = np.nan_to_num(_surprise(columns + 0 * logs[:, None], per_year))
-    seen, target = ~np.isnan(target), np.nan_to_num(target)
-    most_days = np.maximum(columns.max(axis=-1), 1)
-    ridge = np.square(most_days / _PRIOR)[:, None] * np.eye(len(calendar))
-    residual = target
-    for _ in range(6):
+    target = _surprise(to_log(values, _FLOOR * mean(values)[:, None] + 1e-300), year)
+    seen, target = ~np.isnan(target), np.nan_to_num(target).astype(np.float32)
+    past = [days[:, : values.shape[1]] for days in columns]
+    sizes = np.array([max(days.max(), 1) for days in past])[:, None]
+    design = [
+        np.nan_to_num(_surprise(days / size, year)).astype(np.float32) for days, size in zip(past, sizes, strict=True)
+    ]
+    effects, residual = np.zeros((len(columns), len(values))), target
+    for _ in range(3):
         noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + _LEAST_NOISE
-        weighted = design * (seen / np.square(np.maximum(noise, np.abs(residual) / 2)))[:, None]
-        effects = np.linalg.solve(weighted @ design.mT + ridge, weighted @ target[..., None])[..., 0]
-        residual = target - np.matmul(effects[:, None], design)[:, 0]
-    return np.clip(effects, -_LARGEST / most_days, _LARGEST / most_days)
+        weights = _EVIDENCE * seen / np.square(np.maximum(noise, np.abs(residual) / 2))
+        moments = np.array([_row_sums(weights * target, one) for one in design])
+        gram = np.array([[_row_sums(weights, one * other) for other in design] for one in design])
+        effects = _posterior_means(gram, moments, priors)
+        residual = target - sum(
+            effect[:, None].astype(np.float32) * one for effect, one in zip(effects, design, strict=True)
+        )
+    return np.clip(effects, -_LARGEST, _LARGEST) / sizes
+
+
+def _row_sums(weights: Array, column: Array) -> Array:
+    return weights @ column[0] if len(column) == 1 else np.einsum("st,st->s", weights, column)
+
+
+def _posterior_means(gram: Array, moments: Array, priors: list[Array]) -> Array:
+    """One column at a time, given the others (Carbonetto and Stephens, 2012). What most series show of a feast
+    becomes the prior of the rest."""
+    ridge = np.diag([1 / (prior[:, 0] @ np.square(prior[:, 1:]).sum(axis=1)) for prior in priors])
+    effects = np.linalg.solve(gram.transpose(2, 0, 1) + ridge, moments.T[..., None])[..., 0].T
+    chances = [prior[:, :1] for prior in priors]
+    for _ in range(_ROUNDS):
+        for at, prior in enumerate(priors):
+            precision, centre, variance = gram[at, at], prior[:, 1:2], np.square(prior[:, 2:])
+            moment = moments[at] - (gram[at] * effects).sum(axis=0) + precision * effects[at]
+            left, widening = moment - precision * centre, 1 + precision * variance
+            evidence = centre * (moment + left) / 2 + (np.square(left) * variance / widening - np.log(widening)) / 2
+            posterior = softmax(np.log(chances[at]) + evidence, axis=0)
+            effects[at] = (posterior * (centre + left * variance / widening)).sum(axis=0)
+            others = posterior.sum(axis=1, keepdims=True) - posterior
+            chances[at] = np.maximum(others, 0) + _PRIOR_SERIES * prior[:, :1]
+    return effects
 
 
 def _surprise(values: Array, per_year: int) -> Array:

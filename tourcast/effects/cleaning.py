@@ -1,6 +1,7 @@
 """Fitting a model that has no terms of its own for holidays and stray values."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from tourcast.core.arrays import Array
 from tourcast.core.forecast import Forecast, Future
@@ -12,8 +13,17 @@ from tourcast.models.base import Model
 from tourcast.models.guard import guarded
 
 
+@dataclass(frozen=True)
+class Cleaning:
+    calendar: LearnedCalendar
+
+    def remove(self, past: Panel, horizon: int) -> Removal:
+        feasts = self.calendar.remove(past, horizon)
+        return feasts.followed_by(StrayValues(feasts.factor).remove(feasts.usual, horizon))
+
+
 def cleaning_for(model: Model, calendar: Mapping[str, Array]) -> tuple[Effect, ...]:
-    return (LearnedCalendar(calendar), StrayValues()) if model.needs_cleaning else ()
+    return (Cleaning(LearnedCalendar(calendar, model.feasts)),) if model.needs_cleaning else ()
 
 
 def forecast_cleaned(model: Model, past: Panel, future: Future, seed: int) -> tuple[Forecast, Removal]:

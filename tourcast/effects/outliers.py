@@ -1,5 +1,7 @@
 """Stray values: a slipped digit, or a zero that stands for missing."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from tourcast.core.arrays import (
@@ -12,71 +14,117 @@ from tourcast.core.arrays import (
     median,
     padded,
     quantile,
+    ratio,
     seasonal_swings,
     shifted,
 )
-from tourcast.core.notices import notice_for
+from tourcast.core.measure import from_log, to_log
+from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.zeros import patchiness
 from tourcast.effects.base import Removal, Replaced
 
-_SPREADS = 4.0
-_LEAST_JUMP = {1: 0.5, 4: 0.3, 12: 0.3}
-_AT_THE_START = 1.2
-_AT_THE_END = {1: (2.0, 3.9), 4: (1.2, 1.2), 12: (1.2, 1.2)}
-"""How much larger a rise, and a fall, must be at an end of the series, where a real change looks the same."""
+_SPREADS, _LEAST_JUMP = 6.0, 0.7
+"""A stray value is this many times further from its neighbours than is usual, and twice or half their size."""
+_SHARP_SPREADS, _SHARP_JUMP = 3.5, 0.2
+"""Less is enough in the latest quarter, on which a forecast leans most."""
+_LATEST_YEAR = (1.0, 1.95)  # the rise and the fall beyond which even a whole last year is taken for a slip
+_FEAST_ALLOWANCE = 3  # times its effect, by which a period may jump in or next to a feast, or a year after it
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
+_AT_AN_END = 1.2  # times as far, since a real change looks the same there
+_MOVES_NAMED = 3
 _SERIES_PER_BLOCK = 128
 _FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
 
+@dataclass(frozen=True)
 class StrayValues:
+    """A sharp move in the latest period may be a slip or the start of something. The forecast takes one view, and
+    its `alternative` the other."""
+
+    feasts: Array | None = None
+    """Series × period: the factor of the holidays that were removed."""
+
     def remove(self, past: Panel, horizon: int) -> Removal:
-        repaired = repairs(past.values, past.per_year)
-        stray = ~np.isnan(repaired)
-        return Removal.of(
-            past.with_values(np.where(stray, repaired, past.values)),
-            horizon,
-            replaced=Replaced.where("stray", stray, repaired),
-            notices=notice_for(past, any_in_row(stray), "outliers_repaired"),
+        values, allowance = past.values, np.zeros(past.values.shape, dtype=np.float32)
+        if self.feasts is not None:
+            effect = np.abs(np.log(self.feasts[:, : past.n_periods], dtype=np.float32))
+            lags = (-1, 0, 1, past.timeline.season_length)
+            allowance = _FEAST_ALLOWANCE * np.fmax.reduce([shifted(effect, lag) for lag in lags])
+        expected, stray = _expected(values, past.per_year, allowance)
+        move = ratio(values[:, -1], expected[:, -1])
+        notices = notice_for(past, any_in_row(stray[:, :-1]), "outliers_repaired") + _sharp_moves(
+            past, expected[:, -1], stray[:, -1]
         )
+        other = np.where(stray[:, -1], move, ratio(1.0, move))
+        return Removal.of(
+            past.with_values(np.where(stray, expected, values)),
+            horizon,
+            replaced=Replaced.where("stray", stray, expected),
+            notices=notices,
+            alternative=other[:, None] * np.ones(horizon) if np.isfinite(other).any() else None,
+        )
+
+
+def _sharp_moves(past: Panel, expected: Array, set_aside: Array) -> tuple[Notice, ...]:
+    """The largest few each get a notice with its size."""
+    latest, period = past.values[:, -1], past.period(past.stop - 1)
+    rows = sorted(np.flatnonzero(expected > 0), key=lambda row: -abs(latest[row] - expected[row]))
+    notices = [
+        Notice.of(
+            "sharp_move.set_aside" if set_aside[row] else "sharp_move.followed",
+            [past.labels[row]],
+            period=period,
+            change=latest[row] / expected[row] - 1,
+        )
+        for row in rows[:_MOVES_NAMED]
+    ]
+    others = [past.labels[row] for row in rows[_MOVES_NAMED:]]
+    return (*notices, *[Notice.of("sharp_move.others", others, period=period)] * bool(others))
 
 
 def find_outliers(values: Array, per_year: int) -> Array:
     """Series × period: True where a value stands far from both its neighbours, allowing for the season."""
-    return ~np.isnan(repairs(values, per_year))
+    return _expected(values, per_year, np.zeros(values.shape, dtype=np.float32))[1]
 
 
-def repairs(values: Array, per_year: int) -> Array:
-    """Series × period: what each outlier should have been, and NaN elsewhere."""
-    return np.concatenate([_repairs(values[rows], per_year) for rows in blocks(len(values), _SERIES_PER_BLOCK)])
+def _expected(values: Array, per_year: int, allowance: Array) -> tuple[Array, Array]:
+    """What each stray value and each sharp latest move should have been, with NaN elsewhere; and which are stray."""
+    parts = [_in_block(values[rows], per_year, allowance[rows]) for rows in blocks(len(values), _SERIES_PER_BLOCK)]
+    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
 
-def _repairs(values: Array, per_year: int) -> Array:
+def _in_block(values: Array, per_year: int, allowance: Array) -> tuple[Array, Array]:
     floor = _FLOOR * quantile(values, 0.75)[:, None]
     # A series that is mostly zeros, or zero at random, has no typical value to stray from.
     floor = np.where((floor > 0) & (patchiness(values, per_year) == 0), floor, np.nan)
-    logs = np.log(values / floor + 1).astype(np.float32)
+    logs = to_log(values / floor, 1).astype(np.float32)
     plain = logs - _season(logs, per_year)
     drift = np.nan_to_num(median(logs - shifted(logs, per_year)))[:, None] / per_year
     up = plain - shifted(carry_forward(plain), 1) - drift
     down = plain - shifted(carry_forward(plain[:, ::-1])[:, ::-1], -1) + drift
-    only = np.fmax(up, down)
-    at_an_end = np.abs(only) / np.where(np.isnan(up), _AT_THE_START, np.where(only > 0, *_AT_THE_END[per_year]))
-    size = np.where(np.isnan(up + down), at_an_end, np.minimum(np.abs(up), np.abs(down)) * (up * down > 0))
+    # A value at an end has one neighbour, so it must stand far from the one beyond that too.
+    one = np.where(np.isnan(up), down + shifted(down, -1), up)
+    other = np.where(np.isnan(down), up + shifted(up, 1), down)
+    size = np.minimum(np.abs(one), np.abs(other)) * (one * other > 0) / np.where(np.isnan(up + down), _AT_AN_END, 1)
     usual = quantile(np.abs(up), 0.6)[:, None]
     # The neighbour of a stray value at an end also seems to jump, and so does a value between two of them.
     foremost = ~(shifted(size, 1) > size) & ~(shifted(size, -1) > size)
-    stray = foremost & (size > np.maximum(_SPREADS * usual, _LEAST_JUMP[per_year]))
-    series, period = stray.nonzero()
+    latest = np.arange(values.shape[1]) >= values.shape[1] - max(per_year // 4, 1)
+    least = np.where(latest, np.maximum(_SHARP_SPREADS * usual, _SHARP_JUMP), np.maximum(_SPREADS * usual, _LEAST_JUMP))
+    odd = foremost & (size - allowance > least)
+    stray = odd.copy()
+    if per_year == 1:
+        stray &= ~np.isnan(down) | (up > _LATEST_YEAR[0]) | (-up > _LATEST_YEAR[1])
+    series, period = odd.nonzero()
     reach = _NEIGHBOURS[per_year]
     lags = np.arange(-reach, reach + 1)
-    around = padded(np.where(stray, np.nan, plain), reach, reach)[series[:, None], period[:, None] + reach + lags]
-    expected = (logs - plain)[stray] + mean(around - drift[series] * lags)
-    highest = np.fmax.reduce(np.where(stray, np.nan, logs), axis=1)[series] + 0.5
-    repaired = np.full(values.shape, np.nan)
-    repaired[stray] = np.maximum(np.expm1(np.minimum(expected, highest)), 0) * floor[series, 0]
-    return repaired
+    around = padded(np.where(odd, np.nan, plain), reach, reach)[series[:, None], period[:, None] + reach + lags]
+    level = (logs - plain)[odd] + mean(around - drift[series] * lags)
+    highest = np.fmax.reduce(np.where(odd, np.nan, logs), axis=1)[series] + 0.5
+    expected = np.full(values.shape, np.nan)
+    expected[odd] = from_log(np.minimum(level, highest), 1) * floor[series, 0]
+    return expected, stray & ~np.isnan(expected)
 
 
 def _season(logs: Array, year: int) -> Array | float:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Place, Problem
-from tourcast.effects.shocks.detection import as_spec_lines, find_collapses
-from tourcast.effects.shocks.settings import Shock
+from tourcast.effects.shocks.detection import MOST_REPORTED, as_spec_lines, find_episodes
+from tourcast.effects.shocks.episodes import Episode
 from tourcast.init.guessing import Guess, guess_settings
 from tourcast.init.spec_text import inline, printable, section_lines
 from tourcast.reading.cells.labels import quoted
@@ -43,7 +43,7 @@ def init_spec(data_file: Path, spec_file: Path | None = None, horizon: int | Non
                 "init_horizon", ("forecast", "horizon"), horizon=horizon, most_years_ahead=MOST_YEARS_AHEAD, most=most
             )
         )
-    shocks = as_spec_lines(collapses, panel) if (collapses := find_collapses(panel)) else ""
+    shocks = as_spec_lines(collapses, panel) if (collapses := find_episodes(panel)[-MOST_REPORTED:]) else ""
     try:
         spec_file.parent.mkdir(parents=True, exist_ok=True)
         text = _spec_text(guess, data_file, _relative(data_file, spec_file.parent), shocks, horizon)
@@ -88,12 +88,13 @@ def _spec_text(guess: Guess, data_file: Path, path: str, shocks: str, horizon: i
         drivers = {name: {"future": "auto"} for name in draft.other_measures[:_DRIVERS_OFFERED]}
         lines.append(f"  # drivers: {inline(drivers)}")
     if shocks:
-        lines += ["", "# Demand collapsed in these windows. They are kept out of trend and season.", shocks.rstrip()]
+        lines += ["", "# `auto` allows for these collapses by itself. To apply them to other models too, declare them:"]
+        lines += [f"# {line}" for line in shocks.splitlines()]
     lines += ["", "forecast:", f"  horizon: {horizon}  # {panel.timeline.frequency.noun}s", ""]
     return "\n".join(lines)
 
 
-def _summary(guess: Guess, spec_file: Path, collapses: list[Shock]) -> str:
+def _summary(guess: Guess, spec_file: Path, collapses: list[Episode]) -> str:
     draft, panel = guess.draft, guess.reading.panel
     sheets = listed(draft.data.get("sheet", []))
     facts = {
@@ -103,7 +104,8 @@ def _summary(guess: Guess, spec_file: Path, collapses: list[Shock]) -> str:
         "keys": (listed(panel.key_names) or "none") + _aside("not needed", draft.unused),
         "value": repr(panel.measure.name) + _aside("other figures", draft.other_measures),
         "series": f"{panel.n_series:,}" + (f": {listed(panel.labels)}" if panel.key_names else ""),
-        "collapse": ", ".join(f"{shock.from_} to {shock.to}" for shock in collapses) or "none found",
+        "collapse": ", ".join(f"{panel.periods[each.first]} to {panel.periods[each.stop - 1]}" for each in collapses)
+        or "none found",
     }
     lines = [f"  {name:<9} {fact}" for name, fact in facts.items() if fact]
     lines += [f"Note: {replace(notice, snippet='')}" for notice in guess.reading.notices]

@@ -25,6 +25,8 @@ class Model(Settings):
     """The keys of `features` that this kind heeds. The pipeline applies stated events to every model."""
     needs_cleaning: ClassVar[bool] = False
     """Whether holidays and stray values are removed before it sees the past."""
+    heeds_long_run: ClassVar[bool] = False
+    """Whether it follows `Future.long_run_growth`."""
     reconciles: ClassVar[bool] = False
     """Whether totals may be forecast in their own right and reconciled with the parts."""
 
@@ -53,6 +55,10 @@ class Model(Settings):
     @property
     def members(self) -> tuple["Model", ...]:
         return ()
+
+    @property
+    def feasts(self) -> tuple[str, ...]:
+        return self.features.feasts if self.needs_cleaning else ()
 
     def shares(self) -> list[tuple["Model", float]]:
         """The models that each go through the pipeline on their own, with their shares of the forecast."""
@@ -85,10 +91,11 @@ class Model(Settings):
     def without(self, names: Collection[str], panel: Panel) -> Self:
         """A copy that does not see these features, drivers, holidays or events."""
         holidays = tuple(name for name in self.features.holidays if name not in names)
+        feasts = tuple(name for name in self.features.feasts if name not in names)
         events = {
             name: event for name, event in self.features.events.items() if name not in names and event.like not in names
         }
-        features = self.features.model_copy(update={"holidays": holidays, "events": events})
+        features = self.features.model_copy(update={"holidays": holidays, "events": events, "feasts": feasts})
         if "use" in self.feature_fields:
             features = features.without_columns(names, panel)
         return self.model_copy(update={"features": features})

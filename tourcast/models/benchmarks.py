@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from tourcast.core.arrays import Array, carry_by_season, carry_forward, latest_seen, padded, ratio
 from tourcast.core.forecast import Forecast, Future
@@ -12,6 +13,10 @@ from tourcast.models.base import Model
 
 class Benchmark(Model):
     """A rule that needs no fitting, so one pass gives its forecasts from every origin."""
+
+    ignore_shocks: bool = Field(
+        True, description="Take the data as it is. `false` applies the rule to the past without its shocks."
+    )
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         origins = np.array(future.replay_from, dtype=int)

@@ -1,6 +1,7 @@
 """The part of `features` that comes from dates: holidays and events."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -35,6 +36,10 @@ class Calendar(Settings):
         (),
         description=f"Holidays, counted as days in each period: {', '.join(f'`{name}`' for name in FEASTS)}, "
         "or a country's ISO code, such as `TR`, for its public holidays.",
+    )
+    feasts: Many[Literal["easter", "chinese_new_year", "ramadan", "eid_al_fitr", "hajj", "leap_day"]] = Field(
+        ("easter", "chinese_new_year", "ramadan", "eid_al_fitr", "hajj", "leap_day"),
+        description="What `auto` and its members try on each series, and use where it shows. `[]` tries none.",
     )
     events: dict[Text, Event] = Field({}, description="Dated events, past or future, by name.")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, mean
 from tourcast.core.forecast import Forecast
 from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
@@ -105,7 +105,11 @@ def mean_forecast(forecasts: Sequence[Forecast], weights: Weights) -> Forecast:
         arrays = [getattr(forecast, part) for forecast in forecasts]
         return None if any(array is None for array in arrays) else weighted_mean(arrays, weights)
 
+    alternative = None
+    if others := [forecast.alternative for forecast in forecasts if forecast.alternative is not None]:
+        alternative = mean(np.array(others), axis=0)
     return Forecast(
+        alternative=alternative,
         points=weighted_mean([forecast.points for forecast in forecasts], weights),
         fitted=mean_of("fitted"),
         replays=mean_of("replays"),

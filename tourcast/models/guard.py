@@ -39,6 +39,8 @@ def _with_absent(model: Model, past: Panel, future: Future, seed: int, present: 
         kind: {name: values[present] for name, values in getattr(future, kind).items()}
         for kind in ("drivers", "calendar")
     }
+    if future.long_run_growth is not None:
+        inputs["long_run_growth"] = future.long_run_growth[present]
     forecast = guarded(model, past.select(present), replace(future, **inputs), seed)
 
     def widened(values: Array) -> Array:

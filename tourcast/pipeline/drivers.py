@@ -1,7 +1,7 @@
 """The drivers as one model is given them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -70,7 +70,8 @@ def future_of(past: Panel, name: str, horizon: int, setup: Setup, extend: Extend
     lift = np.where(lowest < 0, 4 * np.nan_to_num(mean(np.abs(driver.values)))[:, None] - 2 * lowest, 0)
     if lift.any():
         driver, own = driver.with_values(driver.values + lift), Setup(setup.seed, detect_shocks=False)
-    inputs = (driver, model, horizon, own)
+    begun = (each.model_copy(update={"driver": None}) for each in setup.begun_steps if each.driver == name)
+    inputs = (driver, model, horizon, replace(own, begun_steps=tuple(begun)))
     return remember(("driver", inputs), lambda: extend(*inputs)) - lift
 
 

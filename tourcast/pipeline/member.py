@@ -15,11 +15,14 @@ from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, Removal, Replaced, remove_all
 from tourcast.effects.breaks import Breaks
-from tourcast.effects.calendar import StatedEvents
+from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
-from tourcast.effects.opening import BeforeOpening
+from tourcast.effects.closures import BeforeOpening, ClosedSeasons
+from tourcast.effects.judgement import BegunSteps
+from tourcast.effects.roster import LateAndRenamed
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.settings import inside_any
+from tourcast.models.auto.stated_growth import stated_growth
 from tourcast.models.base import Model
 from tourcast.pipeline.drivers import DriverInputs, Extend, explained_by_drivers, future_of
 from tourcast.pipeline.setup import Setup
@@ -32,10 +35,13 @@ def effects_for(model: Model, past: Panel, calendar: Mapping[str, Array], setup:
     spared = explained_by_drivers(past, model, setup)
     spared[list(setup.spared)] = True
     return [
+        LateAndRenamed(estimate=model.needs_cleaning),
+        BegunSteps(tuple((each, each.step) for each in setup.begun_steps if each.step and each.driver is None)),
         StatedEvents(model.features),
         Breaks(setup.breaks, inside_any(shocks, past)),
         BeforeOpening(),
-        Shocks(shocks, setup.detects_for(model), calendar, spared),
+        ClosedSeasons(hidden=model.needs_cleaning),
+        Shocks(shocks, setup.detects_for(model), LearnedCalendar(calendar, model.feasts), spared),
     ]
 
 
@@ -70,15 +76,16 @@ class Member:
     def usual(self) -> Panel:
         """What the model sees."""
         values = self.past.measure.bounded(self.removal.usual.values)
-        return replace(self.past, values=values, drivers=self.drivers.usual_past, future_drivers={})
+        return replace(self.removal.usual, values=values, drivers=self.drivers.usual_past, future_drivers={})
 
     def forecast(self, horizon: int, plan: ReplayPlan, wanted: ReplayPlan) -> tuple[Forecast, tuple[Replaced, ...]]:
         """In the data's terms, with replays from the `wanted` origins. A model that replays in one pass uses all of
         `plan` to decide on reconciliation."""
-        future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon)
+        growth = stated_growth(self.setup.long_run_growth, self.past)
+        future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon, growth)
         seed = derive_seed(self.setup.seed, "model")
         forecast, cleaning = forecast_cleaned(self.model, self.usual, future, seed)
-        if self.setup.total_levels and self.model.reconciles and not self.past.measure.is_rate:
+        if self.setup.total_levels and self.model.reconciles and not self.past.measure.is_rate and growth is None:
             truth = plan.outcomes(np.where(self.removal.disturbed, np.nan, self.usual.values))
             forecast = reconciled(forecast, truth, self.model, self.usual, future, self.setup.total_levels, seed)
         if forecast.replays is None:

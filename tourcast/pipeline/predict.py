@@ -3,10 +3,14 @@
 The past is cut before it gets here, so nothing in this module or below it can see a later value.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from tourcast.core.arrays import Array
+from tourcast.core.forecast import Forecast
 from tourcast.core.panel import Panel
+from tourcast.effects.roster import Roster
 from tourcast.models.base import Model
 from tourcast.models.combine import mean_forecast, weighted_mean
 from tourcast.pipeline.member import Member
@@ -30,10 +34,9 @@ def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals:
     forecast = mean_forecast(forecasts, weights)
     spread = None
     if intervals:
-        assert forecast.replays is not None
-        spread = _spread(members, weights, wanted, past.measure.bounded(forecast.replays), observed, disturbed)
+        spread = _spread(members, weights, wanted, forecast, observed)
     return Prediction(
-        points=past.measure.bounded(forecast.points),
+        points=np.where(Roster.of(past).ended[:, None], np.nan, past.measure.bounded(forecast.points)),
         spread=spread,
         fitted=forecast.fitted,
         details=forecast.details,
@@ -49,18 +52,20 @@ def _points(past: Panel, model: Model, horizon: int, setup: Setup) -> Array:
 
 
 def _spread(
-    members: list[Member], weights: list[float], plan: ReplayPlan, replays: Array, observed: Array, disturbed: Array
+    members: list[Member], weights: list[float], plan: ReplayPlan, forecast: Forecast, observed: Array
 ) -> Spread:
     """Errors are compared with the effects taken out, so that those from before and after a break are alike."""
-    past = members[0].past
-    factor = weighted_mean([member.removal.factor for member in members], weights)
-    usual = weighted_mean([member.usual.values for member in members], weights)
+    assert forecast.replays is not None
+    past, removals = members[0].past, [member.removal for member in members]
+    factor = weighted_mean([removal.factor for removal in removals], weights)
+    usual = observed / factor[:, : past.n_periods]
+    estimated = [removal.usual.estimated for removal in removals if removal.usual.estimated is not None]
     return calibrate(
-        past.with_values(np.where(np.isnan(past.values), np.nan, usual)),
-        plan.origins,
-        replays / plan.outcomes(factor[:, : past.n_periods]),
-        plan.outcomes(observed / factor[:, : past.n_periods]),
+        replace(past, values=past.measure.bounded(usual), estimated=np.any(estimated, axis=0) if estimated else None),
+        plan,
+        past.measure.bounded(forecast.replays / plan.outcomes(factor[:, : past.n_periods])),
+        plan.outcomes(usual),
         factor[:, past.n_periods :],
-        weighted_mean([member.removal.doubt for member in members], weights),
-        disturbed,
+        weighted_mean([removal.doubt for removal in removals], weights),
+        None if forecast.alternative is None else past.measure.bounded(forecast.alternative),
     )

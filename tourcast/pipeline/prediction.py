@@ -13,7 +13,7 @@ from tourcast.uncertainty.spread import Spread
 @dataclass(frozen=True)
 class Prediction:
     points: Array
-    """Series × horizon: medians. NaN only for a series with no past at all."""
+    """Series × horizon: medians. NaN only for a series that has ended, or has no past at all."""
     spread: Spread | None
     fitted: Array | None
     details: Mapping[str, Any]

@@ -8,6 +8,7 @@ from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.panel import Panel
 from tourcast.effects.breaks import Break
 from tourcast.effects.shocks.settings import Shock
+from tourcast.models.auto.stated_growth import GrowthRate
 from tourcast.models.base import Model
 
 
@@ -24,6 +25,9 @@ class Setup:
     total_levels: tuple[tuple[str, ...], ...] = ()
     """The keys kept at each level of totals."""
     driver_changes: tuple[Adjustment, ...] = ()
+    begun_steps: tuple[Adjustment, ...] = ()
+    """The steps of `forecast.adjust` that start before the data ends."""
+    long_run_growth: tuple[GrowthRate, ...] = ()
     spared: tuple[int, ...] = ()
     """The series that the shocks did not touch, whatever their `where` says."""
 
@@ -40,5 +44,6 @@ class Setup:
             shocks=tuple(shock for shock in self.shocks if heeded and shock.has_begun(past)),
             breaks=tuple(item for item in self.breaks if item.has_happened(past)),
             driver_models={name: own for name, own in self.driver_models.items() if name in used},
+            long_run_growth=self.long_run_growth if any(part.heeds_long_run for part in parts) else (),
             total_levels=self.total_levels if any(part.reconciles for part in parts) else (),
         )

@@ -16,7 +16,8 @@ View = dict[str, Any]
 
 _SERIES_DETAILED = 15
 _QUALITY_ROWS = 100
-_SERIES_NAMED = 40
+_SERIES_NAMED, _ALERT_SERIES = 40, 5
+_ALERTS = ("sharp_move", "late_series", "ended_early", "renamed", "market_closed")
 
 
 def model_views(outlook: Outlook, shown: Array) -> list[View]:
@@ -72,6 +73,15 @@ def notice_views(results: Results) -> list[View]:
         | {"message": _without_folders(notice.message, results), "series": notice.series[:_SERIES_NAMED]}
         | {"more": max(len(notice.series) - _SERIES_NAMED, 0)}
         for notice in results.notices
+    ]
+
+
+def alert_views(results: Results) -> list[View]:
+    """The notices that change how the headline should be read, for the summary."""
+    return [
+        view | {"series": view["series"][:_ALERT_SERIES], "more": max(len(notice.series) - _ALERT_SERIES, 0)}
+        for notice, view in zip(results.notices, notice_views(results), strict=True)
+        if notice.kind in _ALERTS and (not notice.source or results.headline in notice.source.split(", "))
     ]
 
 

@@ -114,7 +114,7 @@ def _windows(outlook: Outlook, shown: Array) -> list[dict[str, Any]]:
         return window(name, shock.from_.first(panel.timeline.frequency), last, panel.matching(shock.where))
 
     return [declared(name, shock) for name, shock in results.spec.shocks.items()] + [
-        window("detected shock", shock.first, shock.last, ~np.isnan(shock.ceiling))
+        window("detected shock", shock.first, shock.last, ~np.isnan(shock.half_life))
         for shock in results.past_shocks
         if shock.detected
     ]

@@ -48,7 +48,7 @@ def shocked_periods(outlook: Outlook) -> Array:
     inside = inside_any(tuple(results.spec.shocks.values()), panel)
     for shock in results.past_shocks:
         if shock.detected:
-            inside[~np.isnan(shock.ceiling), shock.first - panel.start : shock.last + 1 - panel.start] = True
+            inside[~np.isnan(shock.half_life), shock.first - panel.start : shock.last + 1 - panel.start] = True
     return inside.mean(axis=0) > 0.5 if outlook.has_total else inside[outlook.lead - outlook.n_totals]
 
 
@@ -82,7 +82,7 @@ def _forecast_row(outlook: Outlook, ahead: int) -> View:
     results, lead = outlook.results, outlook.lead
     steps = outlook.last_periods[ahead] + 1 - results.panel.stop
     return {
-        "basis": "actuals + forecast" if outlook.by_year and steps < outlook.per_year else "forecast",
+        "basis": results.yearly_basis[lead, ahead] if outlook.by_year else "forecast",
         "tested": steps <= results.tested_horizon,
         "lower": outlook.bands.lower[:, lead, ahead],
         "upper": outlook.bands.upper[:, lead, ahead],

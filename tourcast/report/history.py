@@ -45,11 +45,11 @@ def _shares(outlook: Outlook) -> list[View]:
         return []
     moments = {}
     if (whole := np.flatnonzero(~np.isnan(results.actuals[0]))).size:
-        moments[f"{panel.periods[whole[0]]} to {panel.periods[whole[-1]]}"] = panel.values[:, whole].sum(axis=1)
+        moments[f"{panel.periods[whole[0]]} to {panel.periods[whole[-1]]}"] = np.nansum(panel.values[:, whole], axis=1)
     if base := outlook.base[0][0]:
         labels, _, past = outlook.past
-        moments[base] = past[parts, labels.index(base)]
-    moments[f"{outlook.future[-1]}, forecast"] = outlook.bands.point[parts, -1]
+        moments[base] = np.nan_to_num(past[parts, labels.index(base)])
+    moments[f"{outlook.future[-1]}, forecast"] = np.nan_to_num(outlook.bands.point[parts, -1])
 
     views = []
     for position, key in enumerate(panel.key_names):

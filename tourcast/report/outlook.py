@@ -24,9 +24,8 @@ class Outlook:
         self.names = [TOTAL if set(key) == {TOTAL} else label_of(key) for key in results.hierarchy.keys]
         self.names += panel.labels
 
-        self.by_size = np.argsort(
-            -np.nan_to_num(mean(carry_forward(results.actuals)[:, -panel.per_year :])), kind="stable"
-        )
+        sizes = np.nan_to_num(mean(carry_forward(results.actuals)[:, -panel.per_year :]))
+        self.by_size = np.argsort(np.where(results.hierarchy.wholly_in(results.roster.ended), 1, -sizes), kind="stable")
         self.series_by_size = self.by_size[self.by_size >= self.n_totals]
         self.lead = 0 if self.has_total else int(self.series_by_size[0])
         self.order = np.concatenate([[self.lead], self.by_size[self.by_size != self.lead]])
@@ -34,7 +33,9 @@ class Outlook:
 
         self.first_year = panel.timeline.years.start
         self.annual = self.years_of(results.actuals, panel.start)[
-            :, : panel.timeline.whole_years.stop - self.first_year
+            :,
+            : min(panel.timeline.whole_years.stop, results.years.start if results.years else panel.stop)
+            - self.first_year,
         ]
         """Node × year from `first_year` on; NaN for a year that is not whole."""
 

@@ -100,6 +100,7 @@ def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[
         "models": audit.model_views(outlook, shown),
         "correlations": correlations_view(results),
         "quality": audit.quality_view(results),
+        "alerts": audit.alert_views(results),
         "notices": audit.notice_views(results),
     }
 

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tourcast.aggregate.projection import Projection
+from tourcast.aggregate.projection import Projection, years_of
 from tourcast.aggregate.totals import Hierarchy, weights_through
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, any_in_row
 from tourcast.core.notices import Notice, merged
 from tourcast.core.steps import Step
 from tourcast.core.timeline import YEARLY
 from tourcast.effects.base import MeasuredShock
+from tourcast.effects.roster import Roster
 from tourcast.effects.shocks.detection import collapse_names
 from tourcast.engine.runner import Outcome
 from tourcast.pipeline.prediction import Prediction
@@ -38,7 +39,8 @@ class Results:
         )
         self.hierarchy = Hierarchy.of(self.panel, plan.context.setup.total_levels)
         self.nodes = self.hierarchy.keys + self.panel.keys
-        self.years = self.panel.timeline.years_completed(self.horizon)
+        self.roster = Roster.of(self.panel)
+        self.years = years_of(self.roster, self.horizon)
         self.weights = weights_through(self.panel, self.horizon)
         """Series × (past + horizon): what a rate is averaged by. None for counts."""
         self.folder: Path | None = None
@@ -143,7 +145,21 @@ class Results:
     def over_nodes(self, values: Array, first: int) -> Array:
         """Series × period from the ordinal `first` on, with the totals put on top."""
         span = slice(first - self.panel.start, first - self.panel.start + values.shape[1])
-        return self.hierarchy.with_totals(values, None if self.weights is None else self.weights[:, span])
+        weights = None if self.weights is None else self.roster.counted(self.weights[:, span], span.start)
+        return np.concatenate([self.hierarchy.totals(self.roster.counted(values, span.start), weights), values])
+
+    @cached_property
+    def yearly_basis(self) -> Array:
+        """Node × year: what each of `years` is made of."""
+        now, basis = self.panel.n_periods, np.empty((len(self.nodes), len(self.years)), dtype=object)
+        for column, span in enumerate(self.panel.timeline.spans(self.years)):
+            estimated = ~self.hierarchy.wholly_in(~any_in_row(self.roster.late[:, span]))
+            plain, partly = (
+                " + ".join(["actuals"] * (span.start < now) + estimates + ["forecast"] * (span.stop > now))
+                for estimates in ([], ["estimates"])
+            )
+            basis[:, column] = np.where(estimated, partly, plain)
+        return basis
 
     @cached_property
     def actuals(self) -> Array:
@@ -162,7 +178,7 @@ class Results:
     def _shock(self, effect: MeasuredShock, name: str) -> ShockResult:
         line = np.hstack([self.panel.values, self.models[self.headline].prediction.points])
         values = line[:, effect.first - self.panel.start :][:, : effect.without.shape[1]]
-        touched = ~np.isnan(effect.ceiling)[:, None]
+        touched = ~np.isnan(effect.half_life)[:, None]
         without = self.over_nodes(np.where(touched, effect.without, values), effect.first)
         without[self.hierarchy.with_totals(1.0 * touched)[:, 0] == 0] = np.nan
         return ShockResult(

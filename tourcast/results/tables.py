@@ -189,11 +189,11 @@ def _over_future(results: "Results", yearly: bool, columns: Mapping[str, Any]) -
     """A row for each node and forecast period, or year, from node × period arrays."""
     panel = results.panel
     periods = (results.years if yearly else panel.timeline.following(results.horizon)).names
-    node, position = np.indices((len(results.nodes), len(periods))).reshape(2, -1)
-    flat = {name: values if isinstance(values, str) else values.ravel() for name, values in columns.items()}
+    running = ~results.hierarchy.wholly_in(results.roster.ended)
+    node, position = cells = np.broadcast_to(running[:, None], (len(running), len(periods))).nonzero()
+    flat = {name: values if isinstance(values, str) else values[cells] for name, values in columns.items()}
     if yearly:
-        under_way = results.years.ordinals < panel.timeline.years.stop
-        flat["basis"] = np.where(under_way, "actuals + forecast", "forecast")[position]
+        flat["basis"] = results.yearly_basis[cells]
     return _located(panel, results.nodes, node, periods, position, flat)
 
 

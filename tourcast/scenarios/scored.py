@@ -48,7 +48,7 @@ class Scored(Scenario):
         names = self.models or context.forecast_models
         models = [model for name in names for model in (context.models[name], self.model(name, context))]
         parts = [part for model in models for part in model.walk()]
-        calendar = [name for part in parts for name in (*part.features.holidays, *part.features.events)]
+        calendar = [name for part in parts for name in (*part.features.holidays, *part.feasts, *part.features.events)]
         columns = [name for part in parts if part.is_learner for name in part.features.columns(context.panel)]
         has_lags = any(part.is_learner and part.features.lags_used(context.panel) for part in parts)
         return [*context.panel.drivers, *calendar, *columns, *[ALL_LAGS] * has_lags]

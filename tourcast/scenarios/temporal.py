@@ -73,7 +73,7 @@ class Temporal(Scored):
                 past,
                 model,
                 horizon,
-                context.setup,
+                replace(context.setup, long_run_growth=()),  # it is about the future, not these years
                 intervals=self.intervals,
                 fitted=self.scores_training,
                 levels=context.levels if self.intervals else (),

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from tourcast.core.arrays import any_in_row, by_cycle, has_values
-from tourcast.core.notices import Notice, notice_for
+from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
+from tourcast.effects.roster import Roster
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
 
@@ -19,21 +17,12 @@ def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
     panel = context.panel
     if spec.data.synthetic:
         yield Notice.of("synthetic_data")
-    yield from _gaps(panel)
+    yield from Roster.of(panel).notices()
     for name, model in context.models.items():
         yield from (replace(notice, source=name) for notice in model.cautions(panel))
     for name, scenario in spec.scenarios.items():
         yield from (replace(notice, source=name) for notice in scenario.cautions(context))
     yield from _dates(spec, panel)
-
-
-def _gaps(panel: Panel) -> Iterator[Notice]:
-    """Missing is not zero, so these are forecast. Only the user can tell whether they should be."""
-    yield from notice_for(panel, np.isnan(panel.values[:, -1]), "ended_early", last_period=panel.periods[-1])
-    years = by_cycle(panel.values, panel.per_year)
-    yield from notice_for(
-        panel, any_in_row(~has_values(years.mT)) & (has_values(years).sum(axis=1) > 2), "season_never_seen"
-    )
 
 
 def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
@@ -48,5 +37,3 @@ def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
     for name, change in spec.breaks.items():
         if not change.has_happened(panel):
             yield replace(_BEFORE_DATA, source=name)
-    if any(item.step and item.from_.first(panel.timeline.frequency) < panel.stop for item in spec.forecast.adjust):
-        yield Notice.of("adjustment_begun")

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, suggest
-from tourcast.effects.shocks.detection import find_collapses
+from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
@@ -16,6 +16,8 @@ from tourcast.spec.model import MOST_YEARS_AHEAD, Spec
 from tourcast.spec.what_if import WhatIf
 
 BASELINE = "baseline"
+MOST_SERIES_IN_TOTALS = 500_000
+"""Of series × levels of totals."""
 
 
 def check_alone(spec: Spec) -> Iterator[Problem]:
@@ -28,6 +30,15 @@ def check_alone(spec: Spec) -> Iterator[Problem]:
     if BASELINE in spec.what_ifs:
         yield Problem.of("reserved_what_if", ("what_ifs", BASELINE), baseline=BASELINE)
     yield from _under(spec.report.check(spec.origin.folder), "report")
+
+
+def check_totals(spec: Spec, panel: Panel) -> Iterator[Problem]:
+    totals = spec.series.totals
+    levels = 2 ** len(panel.key_names) - 1 if totals is True else len(totals or ())
+    if levels * panel.n_series > MOST_SERIES_IN_TOTALS:
+        yield Problem.of(
+            "too_many_totals", ("series", "totals"), levels=levels, series=panel.n_series, most=MOST_SERIES_IN_TOTALS
+        )
 
 
 def check_horizon(spec: Spec, panel: Panel) -> Iterator[Problem]:
@@ -48,12 +59,18 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
         yield from _under(model.check(panel), *(("models", name) if name in spec.models else ()))
         own = (problem for problem in model.features.check(panel, context.horizon) if problem not in calendar_problems)
         yield from _under(own, "models", name, "features")
+    for position, growth in enumerate(spec.forecast.long_run_growth):
+        yield from (problem.under("forecast", "long_run_growth", position) for problem in growth.check(panel))
+    forecasters = [part for name in spec.forecast.models if name in models for part, _ in models[name].shares()]
+    if spec.forecast.long_run_growth and forecasters and not any(part.heeds_long_run for part in forecasters):
+        yield Problem.of("growth_ignored", ("forecast", "long_run_growth"))
     for name, shock in spec.shocks.items():
         yield from _under(shock.check(panel), "shocks", name)
     if spec.breaks and not any(list(shock.check(panel)) for shock in spec.shocks.values()):
         shocked = inside_any(context.setup.shocks, panel)
         if any(context.setup.detects_for(part) for model in models.values() for part in model.walk()):
-            shocked |= inside_any(tuple(shock for shock in find_collapses(panel, shocked) if not shock.where), panel)
+            for episode in Shocks(context.setup.shocks, detect=True).episodes(panel):
+                shocked[:, episode.first : episode.stop] |= episode.series.all()
         for name, change in spec.breaks.items():
             yield from _under(change.check_against(panel, shocked), "breaks", name)
     for name, target in spec.targets.items():

@@ -1,6 +1,6 @@
 """The whole spec."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
@@ -8,9 +8,10 @@ from tourcast.aggregate.adjustments import Adjustment
 from tourcast.aggregate.targets import Target
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Invalid
-from tourcast.core.settings import Many, Settings, Text, When
+from tourcast.core.settings import Change, Many, Settings, Text, When
 from tourcast.effects.breaks import Break
 from tourcast.effects.shocks.settings import Shock
+from tourcast.models.auto.stated_growth import GrowthRate
 from tourcast.models.features import Features
 from tourcast.models.registry import AnyModel
 from tourcast.reading.settings import DataSettings, SeriesSettings
@@ -33,9 +34,19 @@ class ForecastSettings(Settings):
     levels: Many[Annotated[float, Field(ge=10, le=99.9)]] = Field(
         (80, 95), min_length=1, max_length=9, description="The intervals, in percent."
     )
+    long_run_growth: Many[GrowthRate] = Field(
+        (),
+        description="The yearly growth that `auto` and its members reach by the third year ahead: a rate such as "
+        "`3%`, or a list of `{where, rate}`. By default it is estimated.",
+    )
     adjust: Many[Adjustment] = Field(
         (), description="The analyst's judgement on the headline. Each entry needs a `reason`."
     )
+
+    @field_validator("long_run_growth", mode="before", json_schema_input_type=Change | Many[GrowthRate])
+    @classmethod
+    def _a_rate_is_enough(cls, given: Any) -> Any:
+        return {"rate": given} if isinstance(given, str | int | float) else given
 
     @field_validator("levels")
     @classmethod

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.settings import Change, Many, Settings, Text, When, Where
-from tourcast.effects.shocks.settings import Recovery, RecoveryAtAnotherPace, Shock
+from tourcast.effects.shocks.settings import Recovery, Shock
 
 
 class ShockChange(Settings):
@@ -21,8 +21,7 @@ class ShockChange(Settings):
     def applied_to(self, shock: Shock | None) -> Shock:
         old = shock.model_dump(by_alias=True, exclude_unset=True) if shock else {}
         new = self.model_dump(by_alias=True, exclude_unset=True)
-        form = RecoveryAtAnotherPace if shock and shock.recovery.is_hedged else Recovery
-        recovery = form(**old.get("recovery", {}) | new.get("recovery", {}))
+        recovery = Recovery(**old.get("recovery", {}) | new.get("recovery", {}))
         return Shock.model_validate(old | new | {"recovery": recovery})
 
 

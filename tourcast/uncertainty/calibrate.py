@@ -1,123 +1,156 @@
-"""Interval widths, from the errors that the same model made at earlier origins."""
+"""The width of the ranges, from a model's errors at earlier origins and from how much the series moves.
+
+On the measure's scale, the variance of the error `t` years ahead is
+
+    noise² + wander² × (t + start) + (growth × t)² + recovery²
+
+Noise and wander are estimated apart, so that a year gets about the same range from months as from yearly data. All
+spreads here are mean absolute errors, which for t with four degrees of freedom is its scale.
+"""
 
 import numpy as np
 
 from tourcast.core.arrays import (
     Array,
-    any_in_row,
+    by_cycle,
     carry_both_ways,
     latest_seen,
     mean,
     median,
     ratio,
     shifted,
-    softmax,
     trailing_mean,
 )
 from tourcast.core.measure import to_log
 from tourcast.core.panel import Panel
 from tourcast.core.zeros import patchiness
+from tourcast.models.auto.growth import LongRun, YearlyChanges
+from tourcast.uncertainty.replay import ReplayPlan
 from tourcast.uncertainty.spread import Spread
 
 _OFFSET = 0.1  # of the recent level
-_GROWTH = np.array([0.1, 0.25, 0.5, 1, 2, 4, 10, 30])
-"""The candidates for how much variance a year ahead adds, against the noise of one period."""
-_TYPICAL_GROWTH = {1: 8.0, 4: 1.8, 12: 0.8}
-_POWER = 1.25  # of the years ahead, in the variance
-_PRIOR_YEARS = 4.0  # of errors, at which a series' own count as much as its yearly changes
-_TYPICAL_CHANGE = 0.12  # mean absolute yearly change of the log, for a series too short to show its own
-_WIDEST = 0.7  # a scale of logarithms: the 95% bound is then 7 times the forecast
-_SHARED_NOISE = 0.3  # the part of one period's noise that is an error in the level, and so lasts
+_TYPICAL_NOISE, _TYPICAL_WANDER = 0.08, 0.09  # of a month, and of a year
+_WANDER_BY_NOISE = 0.4  # what a series' noise says of its wander, where no years show that
+_START = 0.1  # the doubt about the present level, as so many years of wander
+_ERROR_MEMORY, _CHANGE_MEMORY = 2, 8  # the half-lives, in years, of a replay's weight and of a yearly change's
+_PRIOR_YEARS = 5.0  # of evidence, at which a series' own counts as much as what is expected of it
+_LASTING = 0.6  # years ahead, a series keeps this power of its wander against the typical
+_YEARS_OWN = 2.0  # over which it passes from the one to the other
+_WIDTH = 0.9  # t's scale over the mean absolute error: real errors have lighter tails than t's middle suggests
+_GROWTH_DOUBT = 0.8  # a mean absolute error over a standard deviation
+_HIDDEN_NOISE = 0.4  # more noise in a series that has not settled, since a shock's gap takes in part of it
+_MOST_NOISE, _MOST_WANDER = 0.6, 0.35  # beyond these, the errors were those of a series near zero
+_LUMPY_YEARS = 8
 _FACTORS = 32
-_MEMORY_YEARS = {1: 4, 4: 1.5, 12: 1.5}  # the half-life of an origin's weight
-_WIDTH = {1: 1.0, 4: 0.89, 12: 0.87}  # t's scale over the mean absolute error: the best interval score in backtests
-_AFTER_A_SHOCK = 1.2  # for four years, demand is less settled than the errors from before it say
 _TYPICAL_CORRELATION = 0.3
 
 
 def calibrate(
-    past: Panel,
-    origins: tuple[int, ...],
-    replays: Array,
-    truth: Array,
-    factor: Array,
-    doubt: Array,
-    inside: Array,
+    past: Panel, plan: ReplayPlan, replays: Array, truth: Array, factor: Array, doubt: Array, alternative: Array | None
 ) -> Spread:
-    """`past` is as the model saw it, and `factor` (series × horizon) is what the pipeline multiplies by."""
-    year, horizon = past.per_year, factor.shape[1]
-    measure, past = past.measure, past.with_values(past.measure.unbounded(past.values))
-    patchy = patchiness(past.values, year)
-    level = carry_both_ways(trailing_mean(past.values, max(year, 2)))
-    level = np.where(patchy > 0, mean(past.values)[:, None], level)
-    offset = (_OFFSET + patchy) * np.maximum(level, 0.05 * mean(past.values)[:, None]) + 1e-12
-    at_origins = offset[:, np.array(origins, dtype=int) - 1].T[..., None]
+    """`past` has the effects taken out, and no values where it was disturbed. `factor` (series × horizon) puts the
+    effects back, and `doubt` is the uncertainty of its logarithm."""
+    measure, year, horizon = past.measure, past.per_year, factor.shape[1]
+    values, observed = measure.unbounded(past.values), measure.unbounded(past.observed)
+    patchy = patchiness(values, year)
+    level = np.where(patchy > 0, mean(values)[:, None], carry_both_ways(trailing_mean(values, max(year, 2))))
+    offset = np.nan_to_num((_OFFSET + patchy) * np.maximum(level, 0.05 * mean(values)[:, None])) + 1e-12
+    at_origins = offset[:, np.array(plan.origins, dtype=int) - 1].T[..., None]
     errors = to_log(measure.unbounded(truth), at_origins) - to_log(measure.unbounded(replays), at_origins)
 
+    changes = YearlyChanges(observed, year).before(past.n_periods)
+    long_run = LongRun.of(changes)
+    noise = _noise(errors, plan, to_log(values, offset) - to_log(shifted(values, year), offset), year)
+    # A level that an effect has set was never in doubt, so only the errors after it tell how the level wanders.
+    wander = _wander(
+        _of_years(measure.unbounded(truth) + 0 * plan.outcomes(observed), measure.unbounded(replays), at_origins, year),
+        plan,
+        changes,
+        noise,
+        year,
+    )
+    if past.estimated is not None:
+        noise *= 1 + _HIDDEN_NOISE * past.estimated[:, -3 * year :].mean(axis=1)
+
+    noise, wander = np.minimum(noise, _MOST_NOISE), np.minimum(wander, _MOST_WANDER)
+    years = np.arange(1, horizon + 1) / year
+    steady = long_run.steadiness
+    later = wander * (_TYPICAL_WANDER / wander) ** ((1 - _LASTING) * (1 - steady))
+    own = 0.5 ** ((years - 1 / year) / _YEARS_OWN)
+    lasting = np.sqrt((np.square(wander)[:, None] * own + np.square(later)[:, None] * (1 - own)) / year) * _WIDTH
     # A series that ends early is forecast further ahead than the others.
-    steps = past.n_periods - latest_seen(~np.isnan(past.values))[:, -1:] + np.arange(horizon)
-    scale, growth = _scales(errors, origins, _yearly_change(past, offset, inside), steps / year, year)
-    scale *= np.where(any_in_row(inside[:, -4 * year :]), _AFTER_A_SHOCK, 1)[:, None]
-    variance = _added_variance(growth, np.arange(1, horizon + 1) / year)
-    covariance = np.minimum.outer(variance, variance) + _SHARED_NOISE + (1 - _SHARED_NOISE) * np.eye(horizon)
+    behind = (past.n_periods - 1 - latest_seen(~np.isnan(values))[:, -1:]) / year * (doubt[:, -1:] == 0)
+    start = wander[:, None] * np.sqrt(_START * (year > 1) + np.minimum(behind, 5))
+    surprise = np.hypot(noise[:, None] * _WIDTH, lasting)
+    lumpy = np.flatnonzero(patchy[:, 0] > 0)
+    recent = past.values[lumpy, -_LUMPY_YEARS * max(year, 4) :]
     return Spread(
-        scale=np.minimum(scale, _WIDEST),
-        doubt=doubt,
-        offset=offset[:, -1:] * np.maximum(factor, 0.05),
-        over_time=covariance / np.sqrt(np.outer(1 + variance, 1 + variance)),
+        surprise=surprise,
+        lasting=lasting,
+        doubt=np.sqrt(
+            np.square(start)
+            + np.square(_GROWTH_DOUBT * long_run.doubt[:, None] * (years - 0.5 * (year > 1)).clip(0))
+            + np.square(doubt)
+        ),
+        offset=offset[:, -1:] * np.where(factor > 0, np.maximum(factor, 0.05), 0),
         loadings=_loadings(errors),
         measure=measure,
+        alternative=np.full(factor.shape, np.nan) if alternative is None else alternative,
+        lumpy=lumpy,
+        lumps=np.sort(ratio(recent, mean(recent)[:, None], otherwise=0), axis=1),
     )
 
 
-def _added_variance(growth: Array | float, years: Array) -> Array:
-    """Faster than a random walk at first, since the trend is uncertain too; like one after five years."""
-    return growth * years * np.minimum(years, 5) ** (_POWER - 1)
+def _of_years(truth: Array, replays: Array, offset: Array, year: int) -> Array:
+    """Origin × series × year ahead: the error of each year's sum, if half of the year is known."""
+    pair = np.where(np.isnan(truth + replays), np.nan, [truth, replays])
+    years = pair.reshape(*pair.shape[:3], pair.shape[3] // year, year)
+    actual, forecast = to_log(mean(years), offset)
+    return np.where(2 * (~np.isnan(years[0])).sum(axis=-1) >= year, actual - forecast, np.nan)
 
 
-def _yearly_change(past: Panel, offset: Array, inside: Array) -> Array:
-    """How much each series moves in a year: the width to use where it has too few errors of its own."""
-    now = np.where(inside, np.nan, past.values)
-    earlier = shifted(now, past.per_year)
-    changes = np.abs(to_log(now, offset) - to_log(earlier, offset))
-    changes = changes[:, -max(8 * past.per_year, 15) :]
-    years = (~np.isnan(changes)).sum(axis=1) / past.per_year
-    own = np.nan_to_num(mean(np.minimum(changes, 5 * median(changes)[:, None] + 0.05)))
-    return (years * own + 0.5 * _TYPICAL_CHANGE) / (years + 0.5)
+def _noise(errors: Array, plan: ReplayPlan, changes: Array, year: int) -> Array:
+    """For each series, how far one period lies from its year: in the replays, or else against the year before."""
+    if year == 1:
+        return np.zeros(len(changes))
+    recent = changes[:, -4 * year :]
+    years = by_cycle(recent[:, ::-1], year)
+    misses = np.abs(years - mean(years)[..., None]).reshape(len(recent), -1)
+    evidence = (~np.isnan(misses)).sum(axis=1) / year
+    expected = _shrunk(mean(misses), evidence, _TYPICAL_NOISE * (year / 12) ** 0.25, 0.25)
+    by_year = errors.reshape(*errors.shape[:2], -1 if errors.size else 0, year)
+    own, evidence = _mean_error(np.abs(by_year - mean(by_year)[..., None]).reshape(errors.shape), plan, year)
+    return _shrunk(own * np.sqrt(year / (year - 1)), evidence, expected, 1.0)
 
 
-def _scales(
-    errors: Array, origins: tuple[int, ...], change: Array, years_ahead: Array, year: int
-) -> tuple[Array, float]:
-    """Each series' error scale at each step, and the panel's growth of variance.
+def _wander(errors: Array, plan: ReplayPlan, changes: Array, noise: Array, year: int) -> Array:
+    """For each series, how far its level moves in a year. It leans on the panel's."""
+    weights = 0.5 ** (np.arange(changes.shape[1])[::-1] / _CHANGE_MEMORY) * ~np.isnan(changes)
+    count = weights.sum(axis=1)
+    moves = np.abs(changes - np.nan_to_num(median(changes) * count / (count + 1))[:, None])
+    moves = ratio((weights * np.nan_to_num(moves)).sum(axis=1), count) * 1.2  # a year's mean moves less than its end
+    by_noise = np.hypot(_WANDER_BY_NOISE * noise, _TYPICAL_WANDER / 2) if year > 1 else _TYPICAL_WANDER
+    by_noise = np.minimum(by_noise, 3 * noise) if year > 1 else by_noise
+    expected = _shrunk(moves, count, by_noise, _PRIOR_YEARS / 3)
 
-    For every candidate growth, a series' scale is its mean absolute error, shrunk toward what its yearly
-    changes suggest. The candidates are then averaged by their likelihood for the series and for the panel.
-    """
-    recency = 0.5 ** ((max(origins, default=0) - np.array(origins)) / year / _MEMORY_YEARS[year])
-    recency = (recency / mean(recency))[:, None, None]
-    counts, sums = (~np.isnan(errors) * recency).sum(axis=0), np.nansum(np.abs(errors) * recency, axis=0)
-    shapes = np.sqrt(1 + _added_variance(_GROWTH[:, None], np.arange(1, errors.shape[-1] + 1) / year))
-    count = counts.sum(axis=1, keepdims=True)
-    own = ratio(sums @ (1 / shapes.T), count, otherwise=0) + 1e-9
-    # Errors of overlapping origins are far from independent: count the years that they span.
-    spacing = np.diff(origins).min() if origins[1:] else year
-    evidence = np.minimum(counts[:, :1] * spacing, count) / year
-    fit = -(np.log(own) + ratio(counts @ np.log(shapes.T), count, otherwise=0)) * evidence * np.sqrt(year) * 2
-    pooled = fit.sum(axis=0) / max(1, np.sqrt(len(fit)), len(fit) / 4)
-    pooled -= 0.5 * np.square(np.log(_GROWTH / _TYPICAL_GROWTH[year]))
-    weights = softmax(fit + pooled, axis=1)
+    # The mean of a year's months is nearer the origin than the year's end.
+    ahead = np.arange(1, errors.shape[2] + 1) - (2 / 3 - _START if year > 1 else 0)
+    own, evidence = _mean_error(np.abs(errors) / np.sqrt(ahead), plan, year)
+    shared = (evidence * np.log(np.clip(np.nan_to_num(own / expected, nan=1), 0.2, 5))).sum() / (evidence.sum() + 10)
+    return _shrunk(own, evidence, expected * np.exp(shared), _PRIOR_YEARS) + 1e-9
 
-    prior = change[:, None] / np.sqrt(1 + _GROWTH)
-    against_prior = (evidence * np.log(np.clip(own / prior, 0.1, 10))).sum(axis=0) / (evidence.sum() + 10)
-    share = evidence / (evidence + _PRIOR_YEARS)
-    noise = share * own + (1 - share) * prior * np.exp(against_prior)
-    # A scale taken from few errors, or few series, is itself uncertain.
-    noise *= _WIDTH[year] * (1 + 0.5 / (evidence + 3)) * (1 + 0.1 / len(own))
-    log_scale = (weights * np.log(noise)).sum(axis=1, keepdims=True)
-    for growth, weight in zip(_GROWTH, weights.T, strict=True):
-        log_scale = log_scale + weight[:, None] * 0.5 * np.log1p(_added_variance(growth, years_ahead))
-    return np.exp(log_scale), float(np.exp(weights.mean(axis=0) @ np.log(_GROWTH)))
+
+def _mean_error(errors: Array, plan: ReplayPlan, year: int) -> tuple[Array, Array]:
+    """Each series' mean over origin × series × step, and how many years of evidence that is. Origins overlap."""
+    origins, seen = np.array(plan.origins), ~np.isnan(errors)
+    weights = (0.5 ** ((origins.max(initial=0) - origins) / year / _ERROR_MEMORY))[:, None, None] * seen
+    spacing = np.diff(origins).min() if origins[1:].size else year
+    evidence = seen.any(axis=-1).sum(axis=0) * min(spacing / year, 1)
+    return ratio((weights * np.nan_to_num(errors)).sum(axis=(0, 2)), weights.sum(axis=(0, 2))), evidence
+
+
+def _shrunk(own: Array, evidence: Array, expected: Array | float, prior_evidence: float) -> Array:
+    return (evidence * np.nan_to_num(own) + prior_evidence * expected) / (evidence + prior_evidence) + 1e-12
 
 
 def _loadings(errors: Array) -> Array:

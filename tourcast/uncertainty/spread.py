@@ -1,46 +1,93 @@
-"""The distribution round a forecast: Student's t on a log scale, so bounds never go below zero."""
+"""The distribution round a forecast: Student's t on the measure's scale, so bounds never go below zero."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, quantile
 from tourcast.core.measure import Measure
 
 DEGREES_OF_FREEDOM = 4
+ALTERNATIVE_CHANCE = 0.25
 _FARTHEST = 12.0  # in log units; keeps the rarest draws finite
 
 
 @dataclass(frozen=True)
 class Spread:
-    scale: Array
-    """Series × horizon: the scale of the model's errors."""
+    """A series' error is this period's surprise, the lasting parts of earlier surprises, and one error of judgement
+    that holds throughout. Arrays are series × horizon, and are scales of t."""
+
+    surprise: Array
+    lasting: Array
+    """The part of each period's surprise that carries on into all later ones."""
     doubt: Array
-    """Series × horizon: the scale of the uncertainty about a recovery, which is the same error throughout."""
+    """About the starting level, the growth and any recovery."""
     offset: Array
-    """Series × horizon: added before the logarithm, so that a zero can still grow."""
-    over_time: Array
-    """Horizon × horizon: the correlation of one series' errors."""
+    """Added before the logarithm, so that a zero can still grow."""
     loadings: Array
     """Series × factor: rows whose dot products are the correlations between series."""
     measure: Measure
+    alternative: Array
+    """Another course, which has `ALTERNATIVE_CHANCE`. NaN for a series that has none."""
+    lumpy: Array
+    """The series whose zeros come and go at random. No t describes those, so they repeat their own past."""
+    lumps: Array
+    """Lumpy series × sample, ascending: recent values over their mean."""
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:
         return cls(**{**output, "measure": Measure(**output["measure"])})
 
+    @property
+    def scale(self) -> Array:
+        carried = np.cumsum(np.square(self.lasting), axis=1) - np.square(self.lasting)
+        return np.sqrt(np.square(self.surprise) + carried + np.square(self.doubt))
+
     def bounds(self, points: Array, level: float) -> tuple[Array, Array]:
         from scipy.special import stdtrit
 
-        reach = stdtrit(DEGREES_OF_FREEDOM, 0.5 + level / 200) * np.hypot(self.scale, self.doubt)
-        return moved(points, -reach, self.offset, self.measure), moved(points, reach, self.offset, self.measure)
+        tail, scale = 0.5 - level / 200, self.scale
+
+        def side(centre: Array, share: float, sign: int) -> Array:
+            return moved(
+                centre, -sign * stdtrit(DEGREES_OF_FREEDOM, min(share, 0.99)) * scale, self.offset, self.measure
+            )
+
+        # The tail on the alternative's side is mostly the alternative's own.
+        lower, upper = (
+            furthest(side(points, tail, sign), side(self.alternative, tail / ALTERNATIVE_CHANCE, sign))
+            for furthest, sign in ((np.fmin, -1), (np.fmax, 1))
+        )
+        if self.lumpy.size:
+            # Where the lower bound is zero nothing can fall below it, so the whole chance of a miss lies above.
+            low = quantile(self.lumps, tail)
+            # The next value is above the largest of n by a chance of 1 in n + 1.
+            beyond = 1 / ((~np.isnan(self.lumps)).sum(axis=1, keepdims=True) + 1)
+            high = quantile(self.lumps, np.minimum(1 + beyond - np.where(low > 0, tail, 2 * tail)[:, None], 1))
+            own = points[self.lumpy]
+            lower[self.lumpy], upper[self.lumpy] = own * np.minimum(low, 1)[:, None], own * np.maximum(high, 1)[:, None]
+        return lower, self.measure.bounded(upper)
+
+    def after_estimates(self, estimated: Array) -> Self:
+        """With earlier periods put in front. Those in the mask `estimated` are as unsure as the first one ahead."""
+
+        def front(values: Array, earlier: Array | float) -> Array:
+            return np.hstack([np.broadcast_to(earlier, estimated.shape), values])
+
+        return replace(
+            self,
+            surprise=front(self.surprise, self.surprise[:, :1] * estimated),
+            lasting=front(self.lasting, 0.0),
+            doubt=front(self.doubt, self.doubt[:, :1] * estimated),
+            offset=front(self.offset, self.offset[:, :1]),
+            alternative=front(self.alternative, np.nan),
+        )
 
 
 def moved(points: Array, errors: Array, offset: Array, measure: Measure) -> Array:
     """The values that lie `errors` away from `points` on the measure's scale."""
     start = measure.unbounded(points)
-    return measure.from_unbounded(
-        np.maximum(start + (start + offset) * np.expm1(np.clip(errors, -_FARTHEST, _FARTHEST)), 0)
-    )
+    growth = np.expm1(np.clip(errors, -_FARTHEST, _FARTHEST))
+    return measure.from_unbounded(np.maximum(start + (start + offset) * growth, 0))

@@ -1,132 +1,121 @@
-"""Finding a collapse that the spec does not declare."""
+"""The shocks that a spec does not declare: the pandemic, which is presumed, and other collapses, which are found."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
-from tourcast.core.arrays import Array, carry_forward, mean, median, ratio, shifted, trailing_mean
+from tourcast.core.arrays import Array, has_values, mean, median, ratio, shifted, trailing_mean
 from tourcast.core.notices import Notice
-from tourcast.core.panel import Panel
+from tourcast.core.panel import Key, Panel
 from tourcast.core.zeros import patchiness
-from tourcast.effects.outliers import find_outliers
-from tourcast.effects.shocks.settings import Shock
+from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, smoothed
 
-_DEEP = {1: 0.35, 4: 0.25, 12: 0.25}
-"""A series on its own has collapsed below this share of the years before."""
-_DOWN = {1: 0.7, 4: 0.6, 12: 0.6}
-"""This is enough when most series fall together."""
-_DOWN_IN_PANDEMIC = 0.75
-_BACK = 0.75
-_UNUSUAL, _UNUSUAL_IN_PANDEMIC = 8, 2.5  # times the series' median yearly change
-_PANDEMIC = (2020, 2021)
+_STRUCK = 0.75  # of the year before, or of the years after, below which the pandemic struck a series
+_UNUSUAL_IN_PANDEMIC, _UNUSUAL = 2.5, 8  # times the series' median yearly change
+_COLLAPSED_ALONE, _COLLAPSED_TOGETHER = 0.3, 0.6  # of the same season in both earlier years
 _FEWEST_TOGETHER = 5
-_YEARS_FOLLOWED = 4
-_YEARS_OF_PATIENCE, _YEARS_OF_PATIENCE_ALONE = 3, 1
-"""After this long with no sign of a return, a fall is a lasting change."""
-_MOST_COLLAPSES = 6
+_BACK = 0.75  # of where a series settles
+_YEARS_FOLLOWED = 3
+MOST_REPORTED = 6
 
 
-def find_collapses(panel: Panel, declared: Array | None = None) -> list[Shock]:
-    """The latest few collapses, leaving aside what starts in or next to the `declared` periods."""
+def find_episodes(panel: Panel, declared: Sequence[Episode] = ()) -> list[Episode]:
+    """In order of time, leaving aside the series and periods that the `declared` episodes reach."""
+    usable = patchiness(panel.values, panel.per_year)[:, 0] == 0
+    logs = floored_logs(panel.values, panel.per_year)[0]
+    usual = median(np.abs(logs - shifted(logs, panel.per_year)))
+    pandemic = _pandemic(panel, logs, usual, usable, declared)
+    return sorted([*pandemic, *_collapses(panel, usual, usable, [*declared, *pandemic])], key=lambda each: each.first)
+
+
+def _pandemic(panel: Panel, logs: Array, usual: Array, usable: Array, declared: Sequence[Episode]) -> list[Episode]:
+    year, span = panel.per_year, pandemic_span(panel.timeline)
+    first, stop = max(span.start, 0), min(span.stop, panel.n_periods)
+    if span.start >= panel.n_periods or span.stop <= 0:
+        return []
+    open_to_it = has_values(logs[:, first:stop])
+    for episode in declared:
+        if episode.first < stop and episode.hope_ends >= span.stop:
+            open_to_it &= ~episode.series
+    presumed = Episode(open_to_it, first, first, span.stop)
+    depth = presumed.depth(logs, year)
+    # With data from before it, a fall shows that it struck. Without, only the rise out of it can.
+    fall = smoothed(presumed.shortfall(logs, year)[:, : min(stop - first, 2 * year)], year).max(axis=1)
+    had_fall = (fall > -np.log(_STRUCK)) & (fall > np.minimum(_UNUSUAL_IN_PANDEMIC * usual, np.log(2)))
+    has_past = (~np.isnan(logs[:, max(first - 2 * year, 0) : first])).sum(axis=1) >= year
+    struck = open_to_it & usable & np.where(has_past, had_fall, depth[:, first:stop].max(axis=1) > -np.log(_STRUCK))
+    if not struck.any():
+        return []
+    deep = np.flatnonzero(median(np.where(np.isnan(logs), np.nan, depth)[struck, :stop].T) > -np.log(_STRUCK))
+    if not deep.size:
+        deep = np.array([first])
+    series = open_to_it if struck.sum() >= (open_to_it & usable).sum() / 3 else struck
+    return [replace(presumed, series=series, first=min(deep[0], first + year // 6), stop=deep[-1] + 1)]
+
+
+def _collapses(panel: Panel, usual: Array, usable: Array, known: Sequence[Episode]) -> list[Episode]:
     year, values = panel.per_year, panel.values
-    alive = ~np.isnan(values)
     # Against the lower of two years, so that the end of a boom is no collapse.
     before = np.fmin(shifted(values, year), shifted(values, 2 * year))
     share = ratio(values, np.where(before > 0.1 * shifted(trailing_mean(values, year), year), before, np.nan))
-    if year > 1:  # two periods running, since one may be a stray value or a moving feast
-        share = np.maximum(share, shifted(carry_forward(share[:, ::-1])[:, ::-1], -1))
-    share[patchiness(values, year)[:, 0] > 0] = np.nan
-    if declared is not None:
-        just_before = shifted(1.0 * declared, -(year // 4)) > 0
-        share[trailing_mean(1.0 * (declared | just_before), 2 * year) > 0] = np.nan
-    pandemic = np.isin(panel.ordinals // year, _PANDEMIC)
-    down = share < np.where(pandemic, _DOWN_IN_PANDEMIC, _DOWN[year])
-    if not down.any():
-        return []
-    usual = median(np.abs(np.log(ratio(values, shifted(values, year)).clip(0.01, 100))))[:, None]
-    depth = ratio(-np.log(share.clip(0.1)), usual, otherwise=np.inf)
-    count = np.maximum((alive & ~np.isnan(share)).sum(axis=0), 1)
-    together = (down.sum(axis=0) >= np.maximum(count / 2, _FEWEST_TOGETHER)) & (count >= alive.sum(axis=0) / 2)
-    together |= pandemic & ((down & (depth > _UNUSUAL_IN_PANDEMIC)).sum(axis=0) >= count / 3)
-    alone = (share < _DEEP[year]) & (depth > _UNUSUAL)
-    if year == 1:  # one low year with nothing after it could as well be a lasting change, or a new survey
-        alone &= ~np.isnan(shifted(values, -1)) & ~find_outliers(values, year)
-
-    found: list[Shock] = []
-    free_from = np.zeros(panel.n_series, dtype=int)
-    for onset in np.flatnonzero(together | alone.any(axis=0)).tolist():
-        soon = slice(onset, onset + max(year // 2, 1))
-        free = free_from <= onset
-        if together[soon].any() and free.mean() > 0.5:
-            struck, patience = np.ones(panel.n_series, dtype=bool), _YEARS_OF_PATIENCE
-        elif (alone[:, onset] & free).any():
-            struck, patience = alone[:, soon].any(axis=1) & free, _YEARS_OF_PATIENCE_ALONE
-        else:
-            continue
-        first, last = _extent(values[struck], onset, year, patience)
-        free_from[struck] = max(last or 0, onset) + year + 1
-        if last is not None:
-            found += _shocks(panel, struck, first, last)
-    return found[-_MOST_COLLAPSES:]
+    # It takes two periods running, since one may be a stray value or a moving feast.
+    running = np.maximum(share, ratio(shifted(values, -1), before) if year == 1 else shifted(share, -1))
+    free = np.repeat(usable[:, None], panel.n_periods, axis=1)
+    for episode in known:
+        free[episode.series, max(episode.first - year // 4, 0) : max(episode.hope_ends, episode.stop + 1)] = False
+    together = (share if year == 1 else running) < _COLLAPSED_TOGETHER
+    alone = running < np.minimum(_COLLAPSED_ALONE, np.exp(-np.minimum(_UNUSUAL * usual, np.log(10))))[:, None]
+    needed = np.maximum((~np.isnan(values)).sum(axis=0) / 2, _FEWEST_TOGETHER)
+    found = []
+    for first in np.flatnonzero(((together & free).sum(axis=0) >= needed) | (alone & free).any(axis=0)).tolist():
+        whole = (together[:, first] & free[:, first]).sum() >= needed[first]
+        series = np.ones(panel.n_series, dtype=bool) if whole else alone[:, first] & free[:, first]
+        if series.any():
+            stop = _end(values[series], first, year)
+            # A series that falls alone has most often closed or changed for good, until it shows a return.
+            found.append(Episode(series, first, stop, first + _YEARS_FOLLOWED * year if whole else first))
+            free[series, first : max(stop, found[-1].hope_ends) + year] = False
+    return found
 
 
-def already_down(values: Array, first: int, year: int) -> Array:
-    """Series × period: where a series fell in the quarter before a shock's window, as China did in February 2020."""
-    down = np.zeros(values.shape, dtype=bool)
-    lead = slice(max(first - year // 4, 0), first)
-    fallen = ratio(values, shifted(values, year))[:, lead] < _DOWN[year]
-    down[:, lead] = np.minimum.accumulate(fallen[:, ::-1], axis=1)[:, ::-1]
-    return down
-
-
-def _extent(values: Array, onset: int, year: int, patience: int) -> tuple[int, int | None]:
-    """The first and last period of a collapse. No last one means that it is a lasting change, not a shock."""
-    first = onset
-    earlier = ratio(values, shifted(values, year))
-    while (
-        year > 1
-        and first > onset - 3
-        and mean(np.where(np.isnan(earlier[:, first - 1]), np.nan, earlier[:, first - 1] < _BACK)) > 0.3
-    ):
-        first -= 1
+def _end(values: Array, first: int, year: int) -> int:
+    """The position at which the series were back near where they settled."""
     after = values[:, first : first + _YEARS_FOLLOWED * year]
     usual = values[:, first - year : first][:, np.arange(after.shape[1]) % year]
-    course = carry_forward(median(ratio(after, usual).T)[None])
-    course = trailing_mean(course, max(year // 4, 1))[0]
-    if len(course) > patience * year and not mean(course[-max(year // 2, 1) :]) > 1.3 * median(course[:year]) + 0.02:
-        return first, None
-    settled = min(float(mean(course[-year:])), 1) if len(course) == _YEARS_FOLLOWED * year else 1
-    low = np.flatnonzero(course < _BACK * settled)
-    return first, first + int(low[-1]) if low.size and settled > 0.1 else None
+    course = median(ratio(after, usual).T)
+    low = np.flatnonzero(course < _BACK * np.fmin(mean(course[-max(year // 4, 1) :]), 1))
+    return first + int(low.max(initial=0)) + 1
 
 
-def _shocks(panel: Panel, struck: Array, first: int, last: int) -> list[Shock]:
-    """A `where` picks every combination of its values, so scattered series of crossed keys take several shocks."""
-    whole = _shock(panel, struck, first, last)
-    groups = dict.fromkeys(panel.keys[row][:-1] for row in np.flatnonzero(struck))
-    if (panel.matching(whole.where) == struck).all() or len(groups) > _MOST_COLLAPSES:
-        return [whole]
-    return [_shock(panel, struck & [key[:-1] == group for key in panel.keys], first, last) for group in groups]
-
-
-def _shock(panel: Panel, struck: Array, first: int, last: int) -> Shock:
-    where = {}
-    for position, name in enumerate(panel.key_names):
-        chosen = sorted({panel.keys[row][position] for row in np.flatnonzero(struck)})
-        if len(chosen) < len({key[position] for key in panel.keys}):
-            where[name] = chosen
-    return Shock.model_validate(
-        {"from": panel.period(panel.start + first), "to": panel.period(panel.start + last), "where": where}
-    )
-
-
-def as_spec_lines(collapses: list[Shock], panel: Panel) -> str:
+def as_spec_lines(episodes: Sequence[Episode], panel: Panel) -> str:
     """The `shocks` section that declares them."""
+    windows = [(episode, where) for episode in episodes for where in _selections(panel, episode.series)]
+    names = collapse_names([panel.periods[episode.first] for episode, _ in windows])
     lines = ["shocks:"]
-    for name, shock in zip(collapse_names([str(shock.from_) for shock in collapses]), collapses, strict=True):
-        where = f", where: {json.dumps(shock.where, ensure_ascii=False)}" if shock.where else ""
-        lines.append(f"  {name}: {{from: {shock.from_}, to: {shock.to}{where}}}")
+    for name, (episode, where) in zip(names, windows, strict=True):
+        selection = f", where: {json.dumps(where, ensure_ascii=False)}" if where else ""
+        lines.append(
+            f"  {name}: {{from: {panel.periods[episode.first]}, to: {panel.periods[episode.stop - 1]}{selection}}}"
+        )
     return "\n".join(lines)
+
+
+def _selections(panel: Panel, series: Array) -> list[dict[str, list[str]]]:
+    """A `where` picks every combination of its values, so scattered series of crossed keys take several."""
+    if (series | ~has_values(panel.values)).all():
+        return [{}]
+
+    def where(keys: list[Key]) -> dict[str, list[str]]:
+        chosen = ({key[at] for key in keys} for at in range(len(panel.key_names)))
+        return {name: sorted(labels) for name, labels in zip(panel.key_names, chosen, strict=True)}
+
+    keys = [panel.keys[row] for row in np.flatnonzero(series)]
+    if (panel.matching(where(keys)) == series).all():
+        return [where(keys)]
+    return [where(list(group)) for _, group in groupby(sorted(keys), lambda key: key[:-1])]
 
 
 def collapse_names(first_periods: list[str]) -> list[str]:
@@ -134,12 +123,12 @@ def collapse_names(first_periods: list[str]) -> list[str]:
     return [name + (f"_part_{n + 1}" if (n := names[:i].count(name)) else "") for i, name in enumerate(names)]
 
 
-def detection_notice(collapses: list[Shock], panel: Panel) -> Notice:
-    spans = ", ".join(dict.fromkeys(f"{shock.from_} to {shock.to}" for shock in collapses))
-    struck = np.any([panel.matching(shock.where) for shock in collapses], axis=0)
+def detection_notice(episodes: Sequence[Episode], panel: Panel) -> Notice:
+    struck = np.any([episode.series for episode in episodes], axis=0)
+    spans = (f"{panel.periods[episode.first]} – {panel.periods[episode.stop - 1]}" for episode in episodes)
     return Notice.of(
         "shock_detected",
-        series=() if struck.all() else tuple(panel.labels[row] for row in np.flatnonzero(struck)),
-        snippet=as_spec_lines(collapses, panel),
-        spans=spans,
+        () if struck.all() else (panel.labels[row] for row in np.flatnonzero(struck)),
+        as_spec_lines(episodes, panel),
+        spans=list(dict.fromkeys(spans)),
     )

@@ -1,144 +1,116 @@
-"""The past as it would have been without its shocks."""
+"""The past as it would have been without its shocks, and the recovery that is still to come."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, mean, ratio
-from tourcast.core.notices import Notice, notice_for
+from tourcast.core.arrays import Array, has_values
 from tourcast.core.panel import Panel
-from tourcast.core.timeline import MONTHLY
 from tourcast.effects.base import MeasuredShock, Removal, Replaced
 from tourcast.effects.calendar import LearnedCalendar
-from tourcast.effects.expected import expected_path
-from tourcast.effects.shocks.detection import already_down, detection_notice, find_collapses
-from tourcast.effects.shocks.recovery import YEARS_FITTED, fit_recovery
-from tourcast.effects.shocks.settings import Shock, inside_any
+from tourcast.effects.closures import ClosedMarkets
+from tourcast.effects.outliers import find_outliers
+from tourcast.effects.shocks.course import fit_course
+from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, find_episodes
+from tourcast.effects.shocks.episodes import Episode
+from tourcast.effects.shocks.recovery import Recovered, path_without
+from tourcast.effects.shocks.settings import Shock
 
-_NEXT_TO_NOTHING = 0.01  # of a series' mean: a ratio to less, as in a closed season, says nothing
-_MOST_RATIO = 10
-
-
-@dataclass
-class Usual:
-    values: Array
-    """Series × past. Inside a shock, the path that the series was on."""
-    factor: Array
-    """Series × (past + horizon): actual over usual."""
-    settled: Array
-    """The same, less any shock that ran straight into another: the next one's loss is counted from before both."""
-    inside: Array
-    """Series × past: where `values` was not observed."""
-    doubt: Array
-    """Series × horizon: how uncertain the logarithm of `factor` is."""
-    shocks: list[MeasuredShock] = field(default_factory=list)
-    notices: tuple[Notice, ...] = ()
+_HIDDEN_DEPTH = 0.4  # deeper than this a value is replaced, and not just rescaled, even outside the window
 
 
 @dataclass(frozen=True)
 class Shocks:
     declared: tuple[Shock, ...]
     detect: bool
-    calendar: Mapping[str, Array] = field(default_factory=dict)
+    calendar: LearnedCalendar = field(default_factory=lambda: LearnedCalendar({}))
     spared: Array | None = None
     """The series that are left as they are."""
 
+    def episodes(self, past: Panel) -> list[Episode]:
+        declared = [Episode.of(shock, past, position) for position, shock in enumerate(self.declared)]
+        declared = [episode for episode in declared if episode.first < episode.stop]
+        return sorted([*declared, *(find_episodes(past, declared) if self.detect else ())], key=lambda each: each.first)
+
     def remove(self, past: Panel, horizon: int) -> Removal:
-        shocks: list[tuple[int | None, Shock]] = list(enumerate(self.declared))
-        notices: tuple[Notice, ...] = ()
-        if self.detect and (found := find_collapses(past, inside_any(self.declared, past))):
-            shocks += [(None, shock) for shock in found]
-            notices = (detection_notice(found, past),)
-        if not shocks:
+        episodes = self.episodes(past)
+        if not (self.detect or episodes):
             return Removal.of(past, horizon)
-        factor = np.ones((past.n_series, past.n_periods + horizon))
-        nowhere = np.zeros(past.values.shape, dtype=bool)
-        usual = Usual(past.values.copy(), factor, factor.copy(), nowhere.copy(), np.zeros((past.n_series, horizon)))
-        shocks.sort(key=lambda item: item[1].from_.first(MONTHLY))
-        spared = nowhere if self.spared is None else self.spared[:, None]
-        windows = [shock.covers(past) & ~spared for _, shock in shocks]
-        # A moving feast would otherwise be read as a swing in the recovery.
-        calm = past.with_values(np.where(np.any(windows, axis=0), np.nan, past.values))
-        feasts = LearnedCalendar(self.calendar).remove(calm, horizon).factor
-        for index, (position, shock) in enumerate(shocks):
-            later = np.any([nowhere, *windows[index + 1 :]], axis=0)
-            if windows[index].any():
-                _remove(usual, past, shock, position, windows[index], later, feasts)
-        replaced = (usual.inside | np.isnan(usual.values)) & ~np.isnan(past.values)
+        closures = ClosedMarkets(_hoped_for(episodes, past)).remove(past, horizon)
+        is_open = closures.factor[:, -1] > 0
+        episodes = [each for each in episodes if each.declared is not None or (each.series & is_open).any()]
+        usable = has_values(closures.usual.values) & (True if self.spared is None else ~self.spared)
+        rows = np.flatnonzero(usable & np.any([episode.series for episode in episodes], axis=0))
+        return closures.followed_by(self._removed(closures.usual, horizon, episodes, rows)) if rows.size else closures
+
+    def _removed(self, past: Panel, horizon: int, everywhere: list[Episode], rows: Array) -> Removal:
+        """The model is fitted to the `rows` that were struck, and its findings are put back among all the series."""
+        year, now = past.per_year, past.n_periods
+        everywhere = [each for each in everywhere if each.series[rows].any()]
+        episodes = [replace(each, series=each.series[rows]) for each in everywhere]
+
+        def widened(values: Array, rest: float = np.nan) -> Array:
+            full = np.full((past.n_series, *values.shape[1:]), rest, dtype=values.dtype)
+            full[rows] = values
+            return full
+
+        window, hoped = np.zeros((2, len(rows), now), dtype=bool)
+        for episode in episodes:
+            window[episode.series, episode.first : episode.stop] = True
+            hoped[episode.series, episode.first : max(episode.hope_ends, episode.stop + 1)] = True
+        # A moving feast or a stray value would otherwise be read as a swing in the recovery.
+        calm = past.with_values(np.where(window, np.nan, past.values[rows]))
+        feasts = self.calendar.select(rows).remove(calm, horizon).factor
+        values = past.values[rows] / feasts[:, :now]
+        course = fit_course(np.where(find_outliers(values, year) & ~hoped, np.nan, values), episodes, year)
+        seen = np.cumsum(~np.isnan(values), axis=1)
+        has_past = (seen * ~np.maximum.accumulate(course.unsettled, axis=1)).max(axis=1) >= year
+        recovered = Recovered.of(course, episodes, has_past, horizon, year)
+
+        lost = (window | (course.depth > _HIDDEN_DEPTH)) & (course.depth > 0) & course.unsettled & (seen > 0)
+        disturbed, factor = widened(lost, False), widened(recovered.share, 1)
+        usual = np.where(
+            disturbed, widened(recovered.usual_path(course) * feasts[:, :now]), past.values / factor[:, :now]
+        )
+        found = [each for each in everywhere if each.declared is None][-MOST_REPORTED:]
+        measured = []
+        for whole, episode in zip(everywhere, episodes, strict=True):
+            if whole.declared is not None or whole in found:
+                without = path_without(course, episode, episodes, now + horizon, year)
+                without *= feasts[:, episode.first :][:, : without.shape[1]]
+                is_measured = np.where(episode.series & has_past, 1, np.nan)
+                measured.append(
+                    MeasuredShock(
+                        episode.declared,
+                        past.start + episode.first,
+                        past.start + episode.stop - 1,
+                        without=widened(without * is_measured[:, None]),
+                        ceiling=widened(recovered.settles_at(episode, episodes, year) * is_measured),
+                        half_life=widened(np.where(episode.series, recovered.half_life, np.nan)),
+                        whole_panel=bool((whole.series | ~has_values(past.values)).all()),
+                    )
+                )
         return Removal(
-            past.with_values(usual.values),
-            usual.factor,
-            usual.inside | (spared & inside_any(self.declared, past)),
-            usual.doubt,
-            Replaced.where("shock", replaced, usual.values),
-            tuple(usual.shocks),
-            notices=notices + usual.notices,
+            replace(past, values=usual, estimated=widened(course.unsettled & (recovered.growth[:, -1:] == 0), False)),
+            factor,
+            disturbed,
+            widened(recovered.doubt, 0),
+            Replaced.where("shock", disturbed & ~np.isnan(past.values), usual),
+            tuple(measured),
+            notices=(detection_notice(found, past),) if found else (),
+            alternative=_if_it_returns(everywhere, past, horizon),
         )
 
 
-def _remove(
-    usual: Usual,
-    past: Panel,
-    shock: Shock,
-    position: int | None,
-    window: Array,
-    later: Array,
-    feasts: Array,
-) -> None:
-    """Measure one shock against the path before it, and take it out of `usual`."""
-    now, end = past.n_periods, usual.factor.shape[1]
-    first, stop = np.flatnonzero(window.any(axis=0))[[0, -1]] + [0, 1]
-    rows = any_in_row(window)
-    usual.values[rows[:, None] & already_down(usual.values, first, past.per_year)] = np.nan
-    measurable = rows & ((~np.isnan(usual.values[:, :first])).sum(axis=1) >= past.per_year)
-    _leave_out(usual, past, window & ~measurable[:, None])
-    if not measurable.any():
-        return
-    rows = measurable.nonzero()[0]
-    plain = usual.values[rows] / feasts[rows, :now]
-    reach = stop + YEARS_FITTED * past.per_year
-    before = replace(past.select(rows), values=plain).before(past.start + first)
-    path = expected_path(before, reach - first)[:, : end - first]
-    seen = slice(first, min(now, reach))
-    # Once the window is over, what follows the start of another shock says nothing about this one.
-    overtaken = np.maximum.accumulate(later[rows, seen] & ~window[rows, seen], axis=1)
-    expected = path[:, : seen.stop - first]
-    telling = ~overtaken & (expected > _NEXT_TO_NOTHING * mean(plain)[:, None])
-    ratios = np.where(telling, np.minimum(ratio(plain[:, seen], expected), _MOST_RATIO), np.nan)
-    current = ~overtaken[:, -1] & (now <= reach)
-    fit = fit_recovery(ratios, expected, stop - first, end - first, past.per_year, shock.recovery, current)
-
-    path *= feasts[rows, first:reach]
-    without = np.full((past.n_series, path.shape[1]), np.nan)
-    cut_short = np.pad(overtaken, ((0, 0), (0, path.shape[1] - overtaken.shape[1])), mode="edge")
-    without[rows] = np.where(cut_short, np.nan, path * usual.settled[rows, first:reach])
-    ceiling, half_life = np.full((2, past.n_series), np.nan)
-    ceiling[rows], half_life[rows] = fit.ceiling, fit.half_life
-    usual.shocks.append(
-        MeasuredShock(
-            position, int(past.start + first), int(past.start + stop - 1), without, ceiling, half_life, not shock.where
-        )
-    )
-
-    down = np.zeros((len(rows), now), dtype=bool)
-    down[:, seen] = fit.inside & ~overtaken
-    usual.factor[rows, first:] *= fit.course
-    usual.settled[rows, first:] *= np.where(
-        overtaken[:, stop - first :][:, :1].any(axis=1, keepdims=True), 1, fit.course
-    )
-    usual.values[rows, first:] /= fit.course[:, : now - first]
-    usual.values[rows, seen] = np.where(down[:, seen], path[:, : seen.stop - first], usual.values[rows, seen])
-    usual.inside[rows] |= down
-    doubt = np.where(overtaken[:, -1:], 0, fit.doubt_after(now - 1 - first, end - now))
-    usual.doubt[rows] = np.hypot(usual.doubt[rows], doubt)
+def _hoped_for(episodes: Sequence[Episode], past: Panel) -> Array:
+    hoped = np.zeros(past.n_series, dtype=bool)
+    for episode in episodes:
+        hoped |= episode.series & (episode.hope_ends >= past.n_periods)
+    return hoped
 
 
-def _leave_out(usual: Usual, past: Panel, window: Array) -> None:
-    """With under a year before a shock there is no path to measure it by. Its periods are left out, if that
-    leaves a year to fit."""
-    enough = (~np.isnan(usual.values) & ~window).sum(axis=1) >= past.per_year
-    struck = (window & ~np.isnan(usual.values)).any(axis=1)
-    usual.values[window & enough[:, None]] = np.nan
-    usual.notices += notice_for(past, struck & enough, "shock_unmeasured")
-    usual.notices += notice_for(past, struck & ~enough, "shock_kept")
+def _if_it_returns(episodes: Sequence[Episode], past: Panel, horizon: int) -> Array | None:
+    """A series that collapsed alone within the last year is forecast to stay down, but it may come back."""
+    recent = [each.series for each in episodes if each.hope_ends == each.first > past.n_periods - max(past.per_year, 3)]
+    return np.where(np.any(recent, axis=0)[:, None], np.ones(horizon), np.nan) if recent else None

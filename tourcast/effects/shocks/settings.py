@@ -22,19 +22,6 @@ class Recovery(Settings):
         None, gt=0, le=5, description="Where demand settles, as a share of the path without the shock."
     )
 
-    @property
-    def is_hedged(self) -> bool:
-        """Whether part of the weight goes to a forecast that holds the latest ratio."""
-        return self.half_life is None and self.ceiling is None
-
-
-class RecoveryAtAnotherPace(Recovery):
-    """A what-if's half-life on an estimated recovery. It keeps the hedge, or a slower pace would end higher."""
-
-    @property
-    def is_hedged(self) -> bool:
-        return self.ceiling is None
-
 
 class Shock(Window):
     """A window that models keep out of trend, season and interval width."""

@@ -12,17 +12,24 @@ from tourcast.core.arrays import (
     seasonal_swings,
 )
 from tourcast.core.forecast import Forecast, Future
+from tourcast.core.measure import from_log
 from tourcast.core.panel import Panel
+from tourcast.core.zeros import patchiness
+from tourcast.models.auto.growth import LongRun, YearlyChanges
 from tourcast.models.auto.prepared import FIRST_YEARS, Prepared
 from tourcast.models.base import Model
 
-_FADING = 0.85  # of the growth, each year beyond those that are modelled
-FASTEST = 0.1  # the most lasting growth, as a yearly change of the logarithm
+_OWN_GROWTH_KEPT = (1, 0.5)
+_OWN_GROWTH_KEPT_YEARLY = (1, 0.5)
+"""In each year ahead, the share of growth that is the model's own. The rest is the long-run growth."""
+_MEAN_MEMORY = 4  # the half-life, in years, of a value's weight in the mean of a series of small counts
+_SEASON_DOUBT = 1.5  # times what noise alone would make of a season
 
 
 class Batched(Model):
-    feature_fields = ("events", "holidays")
+    feature_fields = ("events", "holidays", "feasts")
     needs_cleaning = True
+    heeds_long_run = True
 
     def logs_ahead(self, data: Prepared) -> Array:
         """Origin × series × `data.horizon`."""
@@ -33,11 +40,21 @@ class Batched(Model):
         origins = np.array([*future.replay_from, past.n_periods])
         data = Prepared.of(measure.unbounded(past.values), year, origins)
         logs = self.logs_ahead(data)
-        points = data.restored(_continued(_season_shrunk(logs[-1], data), future.horizon, year))
-        replays = data.restored(logs[:-1, :, : future.replay_horizon])
+        changes = YearlyChanges(measure.unbounded(past.observed), year)
+        long_runs = [LongRun.of(changes.before(origin)) for origin in origins]
+        logs[-1] = _season_shrunk(logs[-1], data)
+        horizons = [future.replay_horizon] * len(future.replay_from) + [max(future.horizon, year)]
+        stated = [None] * len(future.replay_from) + [future.long_run_growth]
+        *earlier, latest = (
+            _continued(logs[at], data, data.origins[at], long_runs[at], stated[at], horizons[at])
+            for at in range(len(origins))
+        )
+        points = _at_the_mean(latest, measure.unbounded(past.values), year)[:, : future.horizon]
+        replays = np.reshape(earlier, (len(earlier), past.n_series, future.replay_horizon))
         too_early = FIRST_YEARS * year > np.cumsum(~np.isnan(past.values), axis=1)[:, origins[:-1] - 1].T
         return Forecast(
             points=measure.from_unbounded(points),
+            details={"long_run_growth": np.expm1(_growth_ahead(long_runs[-1], future.long_run_growth, 1)[:, 0])},
             replays=np.where(too_early[..., None], np.nan, measure.from_unbounded(replays)),
         )
 
@@ -49,12 +66,53 @@ class Batched(Model):
         return 0
 
 
-def _continued(logs: Array, horizon: int, year: int) -> Array:
-    """Each further year repeats the last, with a growth that is capped and fades, so booms do not compound."""
-    growth = np.clip((logs[:, -year:] - logs[:, -2 * year : -year]).mean(axis=1, keepdims=True), -FASTEST, FASTEST)
-    steps = np.arange(max(horizon - logs.shape[1], 0))
-    gained = _FADING * (1 - _FADING ** (steps // year + 1)) / (1 - _FADING)
-    return np.hstack([logs, logs[:, -year:][:, steps % year] + growth * gained])[:, :horizon]
+def _growth_ahead(long_run: LongRun, stated: Array | None, years: int) -> Array:
+    growth = long_run.by_year(years)
+    return growth if stated is None else np.where(np.isnan(stated[:, None]), growth, np.log1p(stated[:, None]))
+
+
+def _continued(
+    logs: Array, data: Prepared, origin: int, long_run: LongRun, stated: Array | None, horizon: int
+) -> Array:
+    """Series × horizon: the model's seasons, at a level whose growth passes from the model's to the long run's."""
+    year = data.year
+    modelled = logs.reshape(len(logs), -1, year)
+    years = np.arange(max(-(-horizon // year), 1))
+    seasons = modelled[:, np.minimum(years, modelled.shape[1] - 1)]
+    levels = seasons.mean(axis=-1)
+    start = data.logs[:, origin - year : origin].mean(axis=1, keepdims=True)
+
+    def kept(shares: tuple[float, ...]) -> Array:
+        return np.pad(shares, (0, len(years)))[: len(years)]
+
+    own = kept(_OWN_GROWTH_KEPT if year > 1 else _OWN_GROWTH_KEPT_YEARLY) * (1 - long_run.steadiness[:, None])
+    if stated is not None:
+        own = np.where(np.isnan(stated[:, None]), own, own * kept(_OWN_GROWTH_KEPT))
+    if year > 1:  # the first year's change from the last also holds what the latest periods say of the level
+        own[:, 0] = 1
+    lasting = np.cumsum(_growth_ahead(long_run, stated, len(years)) * (1 - own), axis=1)
+    shift = start + np.cumsum(own * np.diff(levels, axis=1, prepend=start), axis=1) - levels
+    floor = data.floor[..., None]
+    values = from_log((seasons + shift[..., None]).astype(np.float64), floor) * np.exp(lasting)[..., None]
+    return values.reshape(len(logs), -1)[:, :horizon] * data.unit
+
+
+def _at_the_mean(points: Array, past: Array, year: int) -> Array:
+    """Where zeros come and go at random, the median is often zero and years would add up too low. Such a series is
+    forecast at its recent mean, times as much of its season as stands out from the noise."""
+    rows = np.flatnonzero(patchiness(past, year)[:, 0] > 0)
+    if not rows.size:
+        return points
+    past, now = past[rows], past.shape[1]
+    weights = 0.5 ** (np.arange(now)[::-1] / (_MEAN_MEMORY * max(year, 4))) * ~np.isnan(past)
+    level = (weights * np.nan_to_num(past)).sum(axis=1) / weights.sum(axis=1)
+    years = by_cycle(ratio(past, mean(past)[:, None]), year)
+    season, times = np.nan_to_num(mean(years, axis=1), nan=1), (~np.isnan(years)).sum(axis=1)
+    noise = mean(np.square(years - season[:, None]), axis=(1, 2)) / np.maximum(times.mean(axis=1) - 1, 0.5)
+    kept = np.clip(1 - ratio(_SEASON_DOUBT * noise, mean(np.square(season - 1)), otherwise=1), 0, 1)
+    shape = 1 + np.nan_to_num(kept)[:, None] * (season - 1)
+    points[rows] = level[:, None] * shape[:, (now + np.arange(points.shape[1])) % year]
+    return points
 
 
 def _season_shrunk(logs: Array, data: Prepared) -> Array:

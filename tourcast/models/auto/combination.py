@@ -7,8 +7,9 @@ from pydantic import Field
 
 from tourcast.core.arrays import Array
 from tourcast.models.auto.airline import Airline
-from tourcast.models.auto.base import FASTEST, Batched
+from tourcast.models.auto.base import Batched
 from tourcast.models.auto.ets import Ets
+from tourcast.models.auto.growth import FASTEST
 from tourcast.models.auto.pooled import Pooled
 from tourcast.models.auto.prepared import Prepared
 from tourcast.models.auto.straight_lines import straight_lines

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, shifted
 from tourcast.core.dataset import Dataset
 from tourcast.core.measure import aggregated
 from tourcast.core.notices import Notice
@@ -58,4 +58,7 @@ def _closing_zeros(dataset: Dataset, series: SeriesSettings) -> list[Notice]:
     positive = np.flatnonzero((values > 0).any(0))
     if not len(positive) or np.isnan(values[:, positive[-1] + 1 :]).all():
         return []
+    year, zeros = dataset.timeline.season_length, values[:, positive[-1] + 1 :] == 0
+    if year > 1 and (shifted(values, year)[:, positive[-1] + 1 :][zeros] == 0).all():
+        return []  # a closed season
     return [Notice.of("closing_zeros", last=dataset.timeline.names[positive[-1]])]
