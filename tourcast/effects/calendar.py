@@ -19,7 +19,8 @@ _LEAST_NOISE = 0.001
 _FLOOR = 0.01  # of the mean, added so that zeros have a logarithm
 _EVIDENCE = 0.5  # each odd period shows in two changes on a year before
 _PRIOR_SERIES = 3  # for how many series the prior chances count, against what the panel shows
-_ROUNDS = 8
+_ROUNDS = 4
+_YEARS_TRIED = 15  # of data in which a feast that the spec does not name is looked for
 
 # Priors for a column's whole effect on the logarithm: mixtures of normals, as rows of chance, mean and spread.
 _NAMED = np.array([[1, 0, 0.35]])
@@ -57,7 +58,9 @@ class LearnedCalendar:
         if not columns:
             return Removal.of(past, horizon)
         priors = [_NAMED if name in self.columns else _LEAP_DAY if name == LEAP_DAY else _MAYBE for name in columns]
-        effects = _effects(past.values, list(columns.values()), priors, timeline.season_length)
+        first = 0 if self.columns else max(past.n_periods - _YEARS_TRIED * past.per_year, 0)
+        recent = [days[:, first:] for days in columns.values()]
+        effects = _effects(past.values[:, first:], recent, priors, timeline.season_length)
         factor = np.exp(sum(effect[:, None] * days for effect, days in zip(effects, columns.values(), strict=True)))
         shown = {
             name: np.expm1(effect)
@@ -90,7 +93,7 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
         np.nan_to_num(_surprise(days / size, year)).astype(np.float32) for days, size in zip(past, sizes, strict=True)
     ]
     effects, residual = np.zeros((len(columns), len(values))), target
-    for _ in range(3):
+    for _ in range(2):
         noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + _LEAST_NOISE
         weights = _EVIDENCE * seen / np.square(np.maximum(noise, np.abs(residual) / 2))
         moments = np.array([_row_sums(weights * target, one) for one in design])

@@ -25,7 +25,7 @@ _SYNTHETIC = "SYNTHETIC DATA: these figures are generated, and say nothing about
 
 
 def write_workbook(results: Results, file: Path) -> None:
-    with file.open("wb") as stream, Workbook(stream, {"constant_memory": True}) as book:
+    with file.open("wb") as stream, Workbook(stream, {"in_memory": True}) as book:
         book.set_properties({"title": title_of(results)})
         about, contents = book.add_worksheet("about"), []
         for name in results.tables:

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from tourcast.core.arrays import Array, latest_seen, mean, median, shifted, softmax
+from tourcast.effects.outliers import find_outliers
 from tourcast.effects.shocks.episodes import Episode, floored_logs
 from tourcast.effects.shocks.filter import Variances, smooth
 from tourcast.models.auto.growth import FASTEST, long_run_of
@@ -111,6 +112,11 @@ class _Disturbance:
 def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
     """Every series is struck by at least one of the episodes."""
     skipped = max(min(episode.first for episode in episodes) - _YEARS_BEFORE * year, 0)
+    values, recent = values.copy(), values[:, skipped:]
+    stray = find_outliers(recent, year)
+    for episode in episodes:  # in a shock, a jump is news
+        stray[episode.series, episode.first - skipped : max(episode.hope_ends, episode.stop + 1) - skipped] = False
+    values[:, skipped:][stray] = np.nan
     logs, floor = floored_logs(values[:, skipped:], year)
     disturbance = _Disturbance.of(logs, [episode.shifted(-skipped) for episode in episodes], year)
 

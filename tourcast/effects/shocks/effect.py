@@ -10,7 +10,6 @@ from tourcast.core.panel import Panel
 from tourcast.effects.base import MeasuredShock, Removal, Replaced
 from tourcast.effects.calendar import LearnedCalendar
 from tourcast.effects.closures import ClosedMarkets
-from tourcast.effects.outliers import find_outliers
 from tourcast.effects.shocks.course import fit_course
 from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, find_episodes
 from tourcast.effects.shocks.episodes import Episode
@@ -55,15 +54,14 @@ class Shocks:
             full[rows] = values
             return full
 
-        window, hoped = np.zeros((2, len(rows), now), dtype=bool)
+        window = np.zeros((len(rows), now), dtype=bool)
         for episode in episodes:
             window[episode.series, episode.first : episode.stop] = True
-            hoped[episode.series, episode.first : max(episode.hope_ends, episode.stop + 1)] = True
-        # A moving feast or a stray value would otherwise be read as a swing in the recovery.
+        # A moving feast would otherwise be read as a swing in the recovery.
         calm = past.with_values(np.where(window, np.nan, past.values[rows]))
         feasts = self.calendar.select(rows).remove(calm, horizon).factor
         values = past.values[rows] / feasts[:, :now]
-        course = fit_course(np.where(find_outliers(values, year) & ~hoped, np.nan, values), episodes, year)
+        course = fit_course(values, episodes, year)
         seen = np.cumsum(~np.isnan(values), axis=1)
         has_past = (seen * ~np.maximum.accumulate(course.unsettled, axis=1)).max(axis=1) >= year
         recovered = Recovered.of(course, episodes, has_past, horizon, year)

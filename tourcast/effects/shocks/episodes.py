@@ -72,7 +72,9 @@ class Episode:
         shortfall = np.where(position < self.stop, np.abs(shortfall), shortfall) * (position < self.hope_ends)
         climb = _climb(logs[:, self.first : self.reach(year) + 2 * year], year)
         climb = padded(climb, after=len(position) - climb.shape[1]) * (position < self.reach(year))
-        depth[:, self.first :] = np.maximum(smoothed(shortfall, year), smoothed(climb, year))
+        before = min(self.first, 1)  # the period before the shock is at no depth, if the data has one
+        depths = smoothed(np.pad([shortfall, climb], ((0, 0), (0, 0), (before, 0))), year)
+        depth[:, self.first :] = depths.max(axis=0)[:, before:]
         return np.clip(depth, 0, _DEEPEST)
 
 
@@ -99,7 +101,7 @@ def pandemic_span(timeline: Timeline) -> slice:
 def smoothed(values: Array, year: int) -> Array:
     """The median of three months running, so that a moving feast is no dip. Zero where nothing is known."""
     if year == 12:
-        values = median(np.stack([np.pad(values, ((0, 0), (1, 0)))[:, :-1], values, shifted(values, -1)], axis=-1))
+        values = median(np.stack([shifted(values, 1), values, shifted(values, -1)], axis=-1))
     return np.nan_to_num(values)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from tourcast.core.arrays import Array, blocks
 
 _SERIES_PER_BLOCK = 128  # keeps the filter's state in the processor's cache
-_VAGUE = 25.0  # the variance of the first level
+_VAGUE = 9.0  # the variance of the first level
 _WAVE_WIDTH = 0.8  # how alike neighbouring months' seasons are
 _SMOOTH_SHARE = 0.7  # of the season's variance
 LEVEL, GAP, SEASON = 0, 1, 2
@@ -48,9 +48,13 @@ class States:
 def smooth(logs: Array, kept: Array, variances: Variances, year: int) -> States:
     """`logs` is series × period, less the drift. `kept` is half-life × period × series: the share of the gap that
     carries over into each period."""
-    parts = []
+    # Single precision halves the time. Yearly data needs double, having next to no noise, and is small anyway.
+    parts, precision = [], np.float32 if year > 1 else np.float64
+    logs, kept = logs.astype(precision), kept.astype(precision)
     for rows in blocks(len(logs), _SERIES_PER_BLOCK):
-        own = Variances(**{name: np.tile(each[..., rows], len(kept)) for name, each in vars(variances).items()})
+        own = Variances(
+            **{name: np.tile(each[..., rows].astype(precision), len(kept)) for name, each in vars(variances).items()}
+        )
         found = _smooth(np.tile(logs[rows].T, len(kept)), np.hstack(list(kept[..., rows])), own, year)
         parts.append([each.T.reshape(len(kept), -1, *each.shape[:-1]) for each in found])
     return States(*(np.concatenate(each, axis=1) for each in zip(*parts, strict=True)))
@@ -58,12 +62,12 @@ def smooth(logs: Array, kept: Array, variances: Variances, year: int) -> States:
 
 def _smooth(logs: Array, kept: Array, variances: Variances, year: int) -> tuple[Array, ...]:
     """Arrays end in an axis over series and half-lives."""
-    (periods, count), size, seasons = logs.shape, SEASON + year, _season_covariance(year)[..., None]
-    state, covariance = np.zeros((size, count)), np.zeros((size, size, count))
+    (periods, count), size, seasons = logs.shape, SEASON + year, _season_covariance(year)[..., None].astype(logs.dtype)
+    state, covariance = np.zeros((size, count), logs.dtype), np.zeros((size, size, count), logs.dtype)
     covariance[LEVEL, LEVEL] = _VAGUE
     covariance[SEASON:, SEASON:] = seasons * variances.season
     first, season_change = covariance.copy(), seasons * variances.season_change
-    gains, surprises, likelihood = np.empty((periods, size, count)), np.empty((periods, count)), np.zeros(count)
+    gains, surprises, likelihood = np.empty((periods, size, count), logs.dtype), np.empty_like(logs), np.zeros(count)
     seen, logs = ~np.isnan(logs), np.nan_to_num(logs)
     for t in range(periods):
         now = SEASON + t % year
@@ -74,7 +78,7 @@ def _smooth(logs: Array, kept: Array, variances: Variances, year: int) -> tuple[
         covariance[GAP, GAP] += variances.gap[t]
         covariance[SEASON:, SEASON:] += season_change
         shared = covariance[LEVEL] + covariance[GAP] + covariance[now]
-        variance = shared[LEVEL] + shared[GAP] + shared[now] + variances.noise[t]
+        variance = np.maximum(shared[LEVEL] + shared[GAP] + shared[now], 0) + variances.noise[t]
         error = (logs[t] - state[LEVEL] - state[GAP] - state[now]) * seen[t]
         gains[t], surprises[t] = shared * (seen[t] / variance), error / variance
         state += gains[t] * error
@@ -82,7 +86,7 @@ def _smooth(logs: Array, kept: Array, variances: Variances, year: int) -> tuple[
         likelihood -= 0.5 * seen[t] * np.log(variance) + 2.5 * np.log1p(error * surprises[t] / 4)  # t, to bear strays
 
     # Backward: how much the data from each period on pulls on each state. `gains` is reused to hold that.
-    pull = np.zeros((size, count))
+    pull = np.zeros_like(state)
     for t in reversed(range(periods)):
         pull[[LEVEL, GAP, SEASON + t % year]] += surprises[t] - (gains[t] * pull).sum(axis=0)
         gains[t] = pull
