@@ -1,6 +1,5 @@
-"""`auto` beside statsforecast's AutoETS: the 2011 competition, and real series before and after the pandemic."""
+"""`auto` beside statsforecast's AutoETS: the 2011 competition. Then what the Hijri calendar is worth."""
 
-import json
 import sys
 import tempfile
 from functools import partial
@@ -15,6 +14,10 @@ from tourcast.core.timeline import FREQUENCIES
 sys.path.append(str(ROOT / "examples"))
 from competition_data import competition
 
+FORECAST_ALONE = """
+import sys, tourcast
+tourcast.apply(sys.argv[1], data=sys.argv[2]).forecast.to_csv(sys.argv[3], index=False)
+"""
 SERIES = {"period": "period", "keys": ["series"], "value": "value"}
 
 
@@ -42,12 +45,9 @@ def auto_ets(
     return pd.read_csv(folder / "ets.csv"), took
 
 
-def auto(training: pd.DataFrame, horizon: int, **sections: object) -> pd.DataFrame:
-    return tourcast.apply({"series": SERIES, "forecast": {"horizon": horizon}, **sections}, data=training).forecast
-
-
 def on_the_competition(peer: str, folder: Path) -> None:
     everything: dict[str, list[tuple[pd.DataFrame, float]]] = {"auto": [], "AutoETS": []}
+    alone = []
     for frequency in FREQUENCIES:
         per_year = FREQUENCIES[frequency].per_year
         training, test = competition(frequency)
@@ -61,6 +61,11 @@ def on_the_competition(peer: str, folder: Path) -> None:
         )
         ours = pd.read_csv(folder / frequency / "forecast.csv"), took
         print(f"Competition, {frequency}")
+        alone.append(
+            seconds(
+                partial(run, sys.executable, "-c", FORECAST_ALONE, spec, folder / "data.csv", folder / "ours.csv"), 3
+            )
+        )
         for name, (made, time) in (
             ("auto", ours),
             ("AutoETS", auto_ets(peer, training, per_year, test.period.nunique(), folder)),
@@ -69,6 +74,7 @@ def on_the_competition(peer: str, folder: Path) -> None:
             show(name, everything[name][-1][0], f"{time:.2f} s")
     totals = {name: sum(time for _, time in runs) for name, runs in everything.items()}
     print(f"All three: {totals['AutoETS'] / totals['auto']:.1f} times faster, whole processes")
+    print(f"From CSV to CSV, as the peer is run: {totals['AutoETS'] / sum(alone):.1f} times faster, {sum(alone):.2f} s")
     for name, runs in everything.items():
         show(name, pd.concat(rows for rows, _ in runs)[["MAPE"]], f"{totals[name]:.2f} s")
 
@@ -81,35 +87,6 @@ def inside_the_training_parts() -> None:
         backtest = {"kind": "backtest", "horizon": test.period.nunique(), "folds": 4, "step": per_year + 1}
         metrics = tourcast.apply({"series": SERIES, "scenarios": {"inside": backtest}}, data=training).metrics
         show(frequency, metrics.pivot(index="model", columns="metric", values="value")[["coverage_80", "coverage_95"]])
-
-
-def split(table: pd.DataFrame, first: str, last: str, horizon: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return table[table.period.between(first, last)], table[table.period > last].groupby("series").head(horizon)
-
-
-def before_the_pandemic(peer: str, australia: pd.DataFrame, folder: Path) -> None:
-    training, test = split(australia, "1991-01", "2017-12", 24)
-    alone = pd.concat(auto(one, 24) for _, one in training.groupby("series"))
-    print("Australia, 2018 and 2019")
-    forecasts = {"auto": auto(training, 24), "auto, each series alone": alone}
-    for name, made in (forecasts | {"AutoETS": auto_ets(peer, training, 12, 24, folder)[0]}).items():
-        show(name, scored(made, test, training, 12).drop(columns="MAPE"))
-
-
-def after_the_pandemic(peer: str, place: str, table: pd.DataFrame, shock_ends: str, folder: Path) -> None:
-    found: dict[str, list[pd.DataFrame]] = {}
-    for origin in "2022-12", "2023-12":
-        training, test = split(table, "2010-01", origin, 12)
-        forecasts = {
-            "auto, shock declared": auto(training, 12, shocks={"covid": {"from": "2020-03", "to": shock_ends}}),
-            "auto, nothing declared": auto(training, 12),
-            "AutoETS": auto_ets(peer, training, 12, 12, folder)[0],
-        }
-        for name, made in forecasts.items():
-            found.setdefault(name, []).append(scored(made, test, training[training.period < "2020"], 12))
-    print(f"{place}, a year ahead from 2022-12 and from 2023-12")
-    for name, rows in found.items():
-        show(name, pd.concat(rows).drop(columns="MAPE"), json.dumps([round(each.MASE.mean(), 3) for each in rows]))
 
 
 def with_the_calendar(purposes: pd.DataFrame) -> None:
@@ -127,17 +104,4 @@ if __name__ == "__main__":
         inside_the_training_parts()
         if not (tidy := SHARED / "data" / "tidy").is_dir():
             sys.exit("The rest is skipped: ../shared/data is absent.")
-        arrivals, saudi = pd.read_csv(tidy / "australia_arrivals.csv"), pd.read_csv(tidy / "saudi_purposes.csv")
-        border = pd.read_csv(tidy / "turkiye_border_arrivals.csv")
-        border = pd.DataFrame(
-            {
-                "series": "all",
-                "period": border.year.astype(str) + border.month.map("-{:02d}".format),
-                "value": border.arrivals,
-            }
-        )
-        before_the_pandemic(python, arrivals, Path(scratch))
-        after_the_pandemic(python, "Australia", arrivals, "2022-12", Path(scratch))
-        after_the_pandemic(python, "Saudi Arabia by purpose", saudi, "2021-12", Path(scratch))
-        after_the_pandemic(python, "Türkiye's border arrivals", border, "2021-12", Path(scratch))
-        with_the_calendar(saudi)
+        with_the_calendar(pd.read_csv(tidy / "saudi_purposes.csv"))

@@ -31,7 +31,7 @@ CANDIDATES = {
     ("effects.shocks.course", "_SCAR", SHOCKS): (0, 0.3),
     ("effects.shocks.course", "_PUSH", SHOCKS): (0.1, 0.7),
     ("effects.shocks.course", "_PUSH_IN_WINDOW", SHOCKS): (1e-6, 0.26),
-    ("effects.shocks.course", "_NOISE_BY_DEPTH", SHOCKS): (0, 1.2),
+    ("effects.shocks.course", "_NOISE_BY_DEPTH", SHOCKS): (0, 2),
     ("effects.shocks.course", "_SEASON_CHANGE", SHOCKS): (0, 0.04),
     ("models.auto.growth", "_TYPICAL", GROWTH): (0.03, 0.05),
     ("models.auto.growth", "_PANEL_SPREAD", GROWTH): (0, 0.06),

@@ -51,7 +51,7 @@ def by_rule(rule: Callable[[Cut], np.ndarray], cuts: list[Cut]) -> list[np.ndarr
 def scored(protocol: str, cut: Cut, made: np.ndarray) -> dict[str, float]:
     actual = cut.outcome.to_numpy()
     if protocol.startswith("ten years"):
-        # Ten years out, the months of a year miss together, so the sums of their bounds stand for the year's.
+        # Ten years out, the months of a year miss together, so the sums of a peer's bounds stand for the year's.
         actual, made = (each[..., -cut.per_year :].sum(axis=-1) for each in (actual, made))
     lower, point, upper = made
     held = {"80% holds": np.nan if np.isnan(lower).any() else ((lower <= actual) & (actual <= upper)).mean()}

@@ -47,8 +47,14 @@ def tourcast(cut: dict) -> np.ndarray:
     wide = pd.DataFrame(np.array(cut["values"], dtype=float), columns=cut["periods"])
     table = wide.rename(index="{:04d}".format).rename_axis("series").reset_index().melt("series", var_name="period")
     spec = {"series": {"keys": ["series"]}, "forecast": {"horizon": cut["horizon"]}}
-    made = tourcast.apply(spec, data=table.dropna(), jobs=1).forecast
-    return made[["lo_80", "forecast", "hi_80"]].to_numpy().T.reshape(3, len(wide), -1)
+    results = tourcast.apply(spec, data=table.dropna(), jobs=1)
+
+    def points(table: pd.DataFrame) -> np.ndarray:
+        return table[["lo_80", "forecast", "hi_80"]].to_numpy().T.reshape(3, len(wide), -1)
+
+    if cut["horizon"] > 12 and cut["per_year"] == 12:  # years are scored, and it has ranges for those
+        return points(results.forecast_yearly).repeat(12, axis=-1) / 12
+    return points(results.forecast)
 
 
 if __name__ == "__main__":

@@ -25,12 +25,13 @@ _SCAR = 0.15  # what the level is expected to lose for good in each year of clos
 _PUSH = 0.35  # of the gap, for each unit of depth
 _PUSH_IN_WINDOW = 0.13  # and anywhere inside the window of a deep shock
 _PUSH_IN_FALL = 5  # times as much on the way down, so that the fall is all gap and none of it level
-_NOISE_BY_DEPTH = 0.6
+_NOISE_BY_DEPTH = 1.0
 _SEASON_CHANGE = 0.01  # of the season's variance, in a year
 _TYPICAL_NOISE, _LOW_NOISE = 0.07, 0.04  # of one month. A series with less than the latter also climbs smoothly.
 _BOTTOM = 0.85  # of its greatest depth. Until a series leaves that, the gap does not start to close.
 _CALM, _SETTLED = 0.7, 0.15  # the depths below which a period shows the usual noise, and is as good as normal
 _YEARS_TO_SETTLE = 1.0  # after that
+_HELD_UP = 0.9  # of the year before
 _YEARS_BEFORE = 3  # of data that the filter takes in before the first shock
 
 
@@ -116,6 +117,9 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
     stray = find_outliers(recent, year)
     for episode in episodes:  # in a shock, a jump is news
         stray[episode.series, episode.first - skipped : max(episode.hope_ends, episode.stop + 1) - skipped] = False
+        # Some series fall ahead of the window, as China did early in 2020, and that is not their old level.
+        lead = slice(max(episode.first - skipped - year // 6, 0), episode.first - skipped)
+        stray[episode.series, lead] |= ~(recent > _HELD_UP * shifted(recent, year))[episode.series, lead]
     values[:, skipped:][stray] = np.nan
     logs, floor = floored_logs(values[:, skipped:], year)
     disturbance = _Disturbance.of(logs, [episode.shifted(-skipped) for episode in episodes], year)
