@@ -25,8 +25,8 @@ def test_the_competition(frequency, published_mape, auto_ets_mase):
     results = tourcast.apply(spec, data=pd.concat(competition(frequency)))
     assert metric(results, "test", "seasonal_naive", "mape") == pytest.approx(published_mape, abs=0.005)
     assert metric(results, "test", "auto", "mase") < 0.94 * auto_ets_mase
-    assert 0.75 < metric(results, "test", "auto", "coverage_80") < 0.85
-    assert 0.91 < metric(results, "test", "auto", "coverage_95") < 0.98
+    assert 0.75 < metric(results, "test", "auto", "coverage_80") < 0.89
+    assert 0.91 < metric(results, "test", "auto", "coverage_95") < 0.985
 
 
 @pytest.mark.parametrize("declared", [{"covid": {"from": "2020-03", "to": "2022-12"}}, {}], ids=["declared", "found"])

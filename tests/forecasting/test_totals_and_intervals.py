@@ -99,7 +99,7 @@ def test_a_rate_is_bounded_and_averaged_by_its_weight():
 def test_paths_agree_with_the_published_bounds():
     made = run(seasonal(3)).models["auto"].prediction
     centre = Paths(slice(0, 3), np.empty((3, 0)), made.points[..., None], None, Measure())
-    paths = np.concatenate([block.draws for block in simulate(centre, made.spread, [], 4000, seed=0)])
+    paths = np.concatenate([block.draws for block in simulate(centre, made.spread, [], 12, 4000, seed=0)])
     lower, upper = made.spread.bounds(made.points, 80)
     assert ((paths > lower[..., None]) & (paths < upper[..., None])).mean() == pytest.approx(0.8, abs=0.02)
 

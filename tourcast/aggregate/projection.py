@@ -81,7 +81,7 @@ def project(
     series_years = np.empty((2, len(levels), panel.n_series, len(years)))
 
     def simulated() -> Iterator[Paths]:
-        for block in simulate(unadjusted, spread, years, count, seed):
+        for block in simulate(unadjusted, spread, years, panel.per_year, count, seed):
             block = block.times(factor[block.rows] * ~roster.ended[block.rows, None])
             series_years[:, :, block.rows] = _round(series_year_points[block.rows], block.over(years), levels)
             yield block

@@ -72,7 +72,7 @@ class Panel:
     def per_year(self) -> int:
         return self.timeline.per_year
 
-    @property
+    @cached_property
     def periods(self) -> list[str]:
         return self.timeline.names
 

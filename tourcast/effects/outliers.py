@@ -32,7 +32,7 @@ _LATEST_YEAR = (1.0, 1.95)  # the rise and the fall beyond which even a whole la
 _FEAST_ALLOWANCE = 3  # times its effect, by which a period may jump in or next to a feast, or a year after it
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _AT_AN_END = 1.2  # times as far, since a real change looks the same there
-_MOVES_NAMED = 3
+_MOVES_NAMED, _NOTABLE = 3, 0.005  # a move is named if it halves or doubles its series, or is this share of them all
 _SERIES_PER_BLOCK = 128
 _FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
@@ -67,9 +67,11 @@ class StrayValues:
 
 
 def _sharp_moves(past: Panel, expected: Array, set_aside: Array) -> tuple[Notice, ...]:
-    """The largest few each get a notice with its size."""
+    """The largest few that matter each get a notice with its size."""
     latest, period = past.values[:, -1], past.period(past.stop - 1)
     rows = sorted(np.flatnonzero(expected > 0), key=lambda row: -abs(latest[row] - expected[row]))
+    matters = np.abs(latest - expected) > np.minimum(_NOTABLE * np.nansum(latest), np.fmin(latest, expected))
+    named = [row for row in rows if matters[row]][:_MOVES_NAMED]
     notices = [
         Notice.of(
             "sharp_move.set_aside" if set_aside[row] else "sharp_move.followed",
@@ -77,10 +79,10 @@ def _sharp_moves(past: Panel, expected: Array, set_aside: Array) -> tuple[Notice
             period=period,
             change=latest[row] / expected[row] - 1,
         )
-        for row in rows[:_MOVES_NAMED]
+        for row in named
     ]
-    others = [past.labels[row] for row in rows[_MOVES_NAMED:]]
-    return (*notices, *[Notice.of("sharp_move.others", others, period=period)] * bool(others))
+    others = [past.labels[row] for row in rows if row not in named]
+    return (*notices, *[Notice.of("other_sharp_moves", others, period=period)] * bool(others))
 
 
 def find_outliers(values: Array, per_year: int) -> Array:

@@ -76,7 +76,9 @@ class Spec(Settings):
     data: DataSettings = Field(DataSettings(), description="Where the data is, and how to read the file.")
     series: SeriesSettings = Field(description="Which columns make the series.")
     shocks: dict[Text, Shock] = Field({}, description="Named windows in which demand was not itself.")
-    detect_shocks: bool = Field(True, description="Let `auto` find a collapse that `shocks` does not declare.")
+    detect_shocks: bool = Field(
+        True, description="Let `auto` allow for the pandemic and for other undeclared collapses."
+    )
     breaks: dict[Text, Break] = Field({}, description="Named lasting changes of level.")
     features: Features = Field(Features(), description="What learners see; holidays and events.")
     models: dict[Text, Annotated[AnyModel, Field(discriminator="kind")]] = Field(

@@ -37,6 +37,7 @@ _PRIOR_YEARS = 5.0  # of evidence, at which a series' own counts as much as what
 _LASTING = 0.6  # years ahead, a series keeps this power of its wander against the typical
 _YEARS_OWN = 2.0  # over which it passes from the one to the other
 _WIDTH = 0.9  # t's scale over the mean absolute error: real errors have lighter tails than t's middle suggests
+_NOISE_WIDTH = 0.8  # less again, since noise is measured with that year's wander in it
 _GROWTH_DOUBT = 0.8  # a mean absolute error over a standard deviation
 _HIDDEN_NOISE = 0.4  # more noise in a series that has not settled, since a shock's gap takes in part of it
 _MOST_NOISE, _MOST_WANDER = 0.6, 0.35  # beyond these, the errors were those of a series near zero
@@ -81,7 +82,7 @@ def calibrate(
     # A series that ends early is forecast further ahead than the others.
     behind = (past.n_periods - 1 - latest_seen(~np.isnan(values))[:, -1:]) / year * (doubt[:, -1:] == 0)
     start = wander[:, None] * np.sqrt(_START * (year > 1) + np.minimum(behind, 5))
-    surprise = np.hypot(noise[:, None] * _WIDTH, lasting)
+    surprise = np.hypot(noise[:, None] * _NOISE_WIDTH, lasting)
     lumpy = np.flatnonzero(patchy[:, 0] > 0)
     recent = past.values[lumpy, -_LUMPY_YEARS * max(year, 4) :]
     return Spread(

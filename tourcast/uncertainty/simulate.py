@@ -13,7 +13,8 @@ from tourcast.uncertainty.spread import ALTERNATIVE_CHANCE, DEGREES_OF_FREEDOM, 
 _VALUES_PER_BLOCK = 500_000
 _VALUES_IN_ALL = 4_000_000
 _FEWEST_PATHS, _MOST_PATHS = 500, 4000
-_SHARED_DOUBT = 0.5  # of the variance: markets tend to recover fast, or slowly, together
+_SHARED_DOUBT = 0.25, 0.75
+"""The part of its variance that all series share: at first, and ten years on."""
 
 
 def path_count(values: int) -> int:
@@ -21,7 +22,9 @@ def path_count(values: int) -> int:
     return int(np.clip(_VALUES_IN_ALL // values, _FEWEST_PATHS, _MOST_PATHS)) // 2 * 2
 
 
-def simulate(centre: Paths, spread: Spread, years: Sequence[slice], count: int, seed: int) -> Iterator[Paths]:
+def simulate(
+    centre: Paths, spread: Spread, years: Sequence[slice], per_year: int, count: int, seed: int
+) -> Iterator[Paths]:
     """Blocks of paths round `centre`, whose one path is the forecast. The draws depend only on the seed and the
     shapes, so a what-if gets the same ones as its baseline."""
     points = np.nan_to_num(centre.draws[..., 0])  # a gap must spoil only the totals that hold it
@@ -32,6 +35,7 @@ def simulate(centre: Paths, spread: Spread, years: Sequence[slice], count: int, 
     factors = np.random.default_rng(derive_seed(seed, "factors")).standard_normal(
         (spread.loadings.shape[1], horizon * half), dtype=np.float32
     )
+    shared = np.interp(np.arange(horizon) / per_year, (0, 10), _SHARED_DOUBT).astype(np.float32)[:, None]
     for rows in blocks(len(points), max(1, _VALUES_PER_BLOCK // (2 * half * horizon))):
         loadings = spread.loadings[rows].astype(np.float32)
         own_share = np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=1, keepdims=True), 0))
@@ -52,7 +56,7 @@ def simulate(centre: Paths, spread: Spread, years: Sequence[slice], count: int, 
             shares = ratio(points[rows, year], points[rows, year].sum(axis=1, keepdims=True), otherwise=0)
             noise[:, year] -= shares[:, None].astype(np.float32) @ noise[:, year] * (surprise[:, year] > 0)
         errors += noise
-        errors += doubt * (_SHARED_DOUBT**0.5 * shared_doubt + (1 - _SHARED_DOUBT) ** 0.5 * own_doubt)
+        errors += doubt * (np.sqrt(shared) * shared_doubt + np.sqrt(1 - shared) * own_doubt)
         errors *= heavy_tail
         # Each draw comes with its mirror image, which halves the cost and centres the paths.
         errors = np.concatenate([errors, -errors], axis=-1)

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from tourcast.core.arrays import Array, latest_seen, mean, median, shifted, softmax
-from tourcast.effects.outliers import find_outliers
 from tourcast.effects.shocks.episodes import Episode, floored_logs
 from tourcast.effects.shocks.filter import Variances, smooth
 from tourcast.models.auto.growth import FASTEST, long_run_of
@@ -113,14 +112,12 @@ class _Disturbance:
 def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
     """Every series is struck by at least one of the episodes."""
     skipped = max(min(episode.first for episode in episodes) - _YEARS_BEFORE * year, 0)
-    values, recent = values.copy(), values[:, skipped:]
-    stray = find_outliers(recent, year)
-    for episode in episodes:  # in a shock, a jump is news
-        stray[episode.series, episode.first - skipped : max(episode.hope_ends, episode.stop + 1) - skipped] = False
+    values = values.copy()
+    for episode in episodes:
         # Some series fall ahead of the window, as China did early in 2020, and that is not their old level.
-        lead = slice(max(episode.first - skipped - year // 6, 0), episode.first - skipped)
-        stray[episode.series, lead] |= ~(recent > _HELD_UP * shifted(recent, year))[episode.series, lead]
-    values[:, skipped:][stray] = np.nan
+        lead = slice(max(episode.first - year // 6, 0), episode.first)
+        held_up = values[:, lead] > _HELD_UP * shifted(values[:, : episode.first], year)[:, lead]
+        values[:, lead][episode.series[:, None] & ~held_up] = np.nan
     logs, floor = floored_logs(values[:, skipped:], year)
     disturbance = _Disturbance.of(logs, [episode.shifted(-skipped) for episode in episodes], year)
 

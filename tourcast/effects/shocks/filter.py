@@ -14,6 +14,7 @@ from tourcast.core.arrays import Array, blocks
 
 _SERIES_PER_BLOCK = 128  # keeps the filter's state in the processor's cache
 _VAGUE = 9.0  # the variance of the first level
+_OUTLYING = 2.5  # standard deviations, beyond which a value moves the states less the further out it is
 _WAVE_WIDTH = 0.8  # how alike neighbouring months' seasons are
 _SMOOTH_SHARE = 0.7  # of the season's variance
 LEVEL, GAP, SEASON = 0, 1, 2
@@ -80,10 +81,12 @@ def _smooth(logs: Array, kept: Array, variances: Variances, year: int) -> tuple[
         shared = covariance[LEVEL] + covariance[GAP] + covariance[now]
         variance = np.maximum(shared[LEVEL] + shared[GAP] + shared[now], 0) + variances.noise[t]
         error = (logs[t] - state[LEVEL] - state[GAP] - state[now]) * seen[t]
+        squared = np.square(error) / variance
+        likelihood -= 0.5 * seen[t] * np.log(variance) + 2.5 * np.log1p(squared / 4)  # t with four degrees of freedom
+        variance *= np.maximum(squared / _OUTLYING**2, 1)
         gains[t], surprises[t] = shared * (seen[t] / variance), error / variance
         state += gains[t] * error
         covariance -= gains[t] * shared[:, None]
-        likelihood -= 0.5 * seen[t] * np.log(variance) + 2.5 * np.log1p(error * surprises[t] / 4)  # t, to bear strays
 
     # Backward: how much the data from each period on pulls on each state. `gains` is reused to hold that.
     pull = np.zeros_like(state)

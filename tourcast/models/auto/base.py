@@ -54,7 +54,7 @@ class Batched(Model):
         too_early = FIRST_YEARS * year > np.cumsum(~np.isnan(past.values), axis=1)[:, origins[:-1] - 1].T
         return Forecast(
             points=measure.from_unbounded(points),
-            details={"long_run_growth": np.expm1(_growth_ahead(long_runs[-1], future.long_run_growth, 1)[:, 0])},
+            details={"long_run_growth": np.expm1(_growth_ahead(long_runs[-1], future.long_run_growth, 3)[:, -1])},
             replays=np.where(too_early[..., None], np.nan, measure.from_unbounded(replays)),
         )
 

@@ -18,11 +18,13 @@ from tourcast.models.auto.theta import Theta
 
 class Auto(Batched):
     """The geometric mean of exponential smoothing, the Theta method, a regression pooled over all series, and
-    either the airline model or, on yearly data, two straight lines. Stray values are repaired first, a collapse
-    is treated as a shock, and growth fades over long horizons."""
+    either the airline model or, on yearly data, two straight lines. The pandemic, other collapses, moving feasts
+    and stray values are taken out first. Further ahead, growth passes to a long-run rate that follows the evidence."""
 
     kind: Literal["auto"] = "auto"
-    detect_shocks: bool = Field(True, description="Find a collapse that the spec does not declare.")
+    detect_shocks: bool = Field(
+        True, description="Allow for the pandemic, and for other collapses that the spec does not declare."
+    )
 
     reconciles = True
 
