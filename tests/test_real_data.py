@@ -70,7 +70,7 @@ def test_saudi_arabia_goes_on_growing_and_has_one_range_from_months_or_years(sha
         assert (np.diff([116_000, *made.loc["Total"].forecast]) > 0).all()
         religious = made.loc["Inbound | Religious", "2025"]
         widths.append(np.log(religious.hi_80 / religious.lo_80))
-    assert 0.6 < widths[1] / widths[0] < 1.7
+    assert 0.7 < widths[1] / widths[0] < 1.7
 
 
 def test_the_hijri_calendar_helps_on_saudi_religious_trips(shared):

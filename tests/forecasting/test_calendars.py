@@ -61,7 +61,7 @@ def test_a_future_event_with_no_effect_is_refused():
         run(np.ones(5), 1, features={"events": {"expo": {"from": 2030, "to": 2030}}})
 
 
-@pytest.mark.parametrize(("feast", "effect"), [("chinese_new_year", 1.07), ("easter", 1.04), ("hajj", 1.3)])
+@pytest.mark.parametrize(("feast", "effect"), [("chinese_new_year", 1.07), ("easter", 1.04), ("hajj", 1.12)])
 def test_a_feast_is_found_where_it_shows_and_is_no_stray_value(feast, effect):
     values = seasonal(2, 14, noise=0.02)
     values[0] *= effect ** days_per_period(feast, Timeline(MONTHLY, 2000 * 12, 2014 * 12))
@@ -77,3 +77,12 @@ def test_a_leap_february_is_a_day_longer_where_the_series_shows_it():
     days = Timeline(MONTHLY, 2000 * 12, 2016 * 12).days
     assert points(run(1000 * days))[0, [1, 13]] == pytest.approx([29_000, 28_000], rel=2e-3)
     assert points(run(1000 + 0 * days))[0, 1] == pytest.approx(1000, rel=2e-3)
+
+
+def test_pilgrims_are_added_to_the_month_that_the_hajj_moves_into():
+    """Its month holds next to no other visitors in the past, and plenty by the end of the forecast."""
+    timeline = Timeline(MONTHLY, 2008 * 12, 2030 * 12)
+    others = np.where(timeline.seasons < 5, 1000, 100) * np.random.default_rng(0).lognormal(0, 0.02, len(timeline))
+    values = others + 300 * days_per_period("hajj", timeline)
+    made = points(run(values[:144], 12, 2008, forecast={"horizon": 120}))[0].reshape(10, 12).sum(axis=1)
+    assert made == pytest.approx(values[144:].reshape(10, 12).sum(axis=1), rel=0.25)

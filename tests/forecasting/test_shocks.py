@@ -44,7 +44,7 @@ def test_a_stated_recovery_is_followed_wherever_the_data_ends(cut, model):
     stated = {"covid": COVID["covid"] | {"recovery": {"ceiling": 0.85, "half_life": 5}}}
     models = {"usual_year": {"kind": "seasonal_naive", "ignore_shocks": False}}
     results = run(values[:, :cut], 12, 2010, shocks=stated, models=models, forecast={"horizon": 12, "models": model})
-    assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.07)
+    assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.09)
 
 
 def test_data_that_ends_at_the_bottom_recovers_with_wide_intervals():

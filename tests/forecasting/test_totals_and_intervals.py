@@ -68,7 +68,7 @@ def test_totals_are_reconciled_when_that_helps():
     truth = seasonal(1, 12, noise=0.005)
     results = run((truth * shares)[:, :-12], series={"totals": True}, forecast={"horizon": 12})
     assert "reconciled" in notice_kinds(results)
-    assert points(results).sum(axis=0) == pytest.approx(truth[0, -12:], rel=0.06)
+    assert points(results).sum(axis=0) == pytest.approx(truth[0, -12:], rel=0.05)
 
 
 def test_a_year_under_way_is_its_actuals_plus_the_forecast_of_the_rest():

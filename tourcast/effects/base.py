@@ -1,7 +1,8 @@
 """An effect is removed from the past before a model sees it, and restored in the model's forecast."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -61,6 +62,8 @@ class Removal:
     notices: tuple[Notice, ...] = ()
     alternative: Array | None = None
     """Series × horizon: what `factor` would be if the latest data means the opposite. NaN where it is clear."""
+    added: Array | None = None
+    """Series × (past + horizon): visitors that come on top of the multiple."""
 
     @classmethod
     def of(cls, past: Panel, horizon: int, factor: Array | None = None, **record: Any) -> Self:
@@ -78,11 +81,15 @@ class Removal:
         """A forecast of `usual` in the data's terms. `origins` are those of its replays."""
         now, fitted, replays = self.usual.n_periods, forecast.fitted, forecast.replays
         if replays is not None:
-            replays = replays * after_origins(self.factor, origins, replays.shape[-1], now)
+            replays = self._restored(
+                replays, partial(after_origins, origins=origins, horizon=replays.shape[-1], now=now)
+            )
         other = None if self.alternative is None else self.alternative * forecast.points
         return Forecast(
-            points=forecast.points * self.factor[:, now:],
-            fitted=None if fitted is None else np.where(self.disturbed, np.nan, fitted * self.factor[:, :now]),
+            points=self._restored(forecast.points, lambda each: each[:, now:]),
+            fitted=None
+            if fitted is None
+            else np.where(self.disturbed, np.nan, self._restored(fitted, lambda each: each[:, :now])),
             details={**self.details, **forecast.details},
             notices=self.notices + forecast.notices,
             replays=replays,
@@ -108,7 +115,12 @@ class Removal:
             {**self.details, **later.details},
             self.notices + later.notices,
             self._either(later.alternative, other),
+            self.added if later.added is None else self._restored(later.added, lambda each: each),
         )
+
+    def _restored(self, usual: Array, matching: Callable[[Array], Array]) -> Array:
+        """`matching` picks, from an array over past and horizon, the periods that `usual` is about."""
+        return usual * matching(self.factor) + (0 if self.added is None else matching(self.added))
 
     def _either(self, later: Array | None, own: Array | None) -> Array | None:
         if later is None:

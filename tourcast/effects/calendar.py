@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean, median, shifted, softmax, trailing_mean
+from tourcast.core.arrays import Array, mean, median, ratio, shifted, softmax, trailing_mean
 from tourcast.core.calendars import LEAP_DAY, days_per_period, years_known
 from tourcast.core.measure import to_log
 from tourcast.core.panel import Panel
@@ -15,6 +15,7 @@ from tourcast.effects.base import Removal
 from tourcast.models.calendar import Calendar
 
 _LARGEST = 3  # whole effect on the logarithm: twenty times up or down
+_MOST_MULTIPLE = 2.0
 _LEAST_NOISE = 0.001
 _FLOOR = 0.01  # of the mean, added so that zeros have a logarithm
 _EVIDENCE = 0.5  # each odd period shows in two changes on a year before
@@ -23,9 +24,17 @@ _ROUNDS = 4
 _YEARS_TRIED = 15  # of data in which a feast that the spec does not name is looked for
 
 # Priors for a column's whole effect on the logarithm: mixtures of normals, as rows of chance, mean and spread.
-_NAMED = np.array([[1, 0, 0.35]])
+_NAMED = np.array([[0.95, 0, 0.35], [0.05, 0, 2]])
 _MAYBE = np.array(
-    [[0.8, 0, 0], [0.05, 0.06, 0.04], [0.05, -0.06, 0.04], [0.04, 0.2, 0.12], [0.04, -0.2, 0.12], [0.02, 0, 0.6]]
+    [
+        [0.8, 0, 0],
+        [0.05, 0.06, 0.04],
+        [0.05, -0.06, 0.04],
+        [0.04, 0.2, 0.12],
+        [0.04, -0.2, 0.12],
+        [0.015, 0, 0.6],
+        [0.005, 0, 2],
+    ]
 )
 _LEAP_DAY = np.array([[0.4, 0, 0], [0.6, 1, 0]])
 
@@ -67,7 +76,20 @@ class LearnedCalendar:
             for (name, days), effect in zip(columns.items(), effects, strict=True)
             if name in self.columns or (name != LEAP_DAY and np.abs(effect).max() * days.max() > 0.02)
         }
-        return Removal.of(past, horizon, factor, details={"calendar_effects": shown})
+        removal = Removal.of(past, horizon, factor, details={"calendar_effects": shown})
+        return replace(removal, factor=np.minimum(factor, _MOST_MULTIPLE), added=_beyond_multiples(past, factor))
+
+
+def _beyond_multiples(past: Panel, factor: Array) -> Array | None:
+    """Series × (past + horizon). A feast that dwarfs its month, as the Hajj does, brings its own visitors wherever
+    it falls. Beyond a doubling they are added, in the numbers of recent years, and do not multiply a busier month."""
+    beyond, now = np.log(np.maximum(factor / _MOST_MULTIPLE, 1)), past.n_periods
+    if not beyond.any():
+        return None
+    weights = 0.5 ** (np.arange(now)[::-1] / past.per_year) * ~np.isnan(past.values)
+    visitors = np.nan_to_num(past.values) * -np.expm1(-beyond[:, :now])
+    recent = ratio((weights * visitors).sum(axis=1), (weights * beyond[:, :now]).sum(axis=1), otherwise=0)
+    return np.hstack([visitors, recent[:, None] * beyond[:, now:]])
 
 
 def _feast(name: str, timeline: Timeline) -> Array:
@@ -93,9 +115,9 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
         np.nan_to_num(_surprise(days / size, year)).astype(np.float32) for days, size in zip(past, sizes, strict=True)
     ]
     effects, residual = np.zeros((len(columns), len(values))), target
-    for _ in range(2):
+    for robust in (False, True, True):  # a large effect looks like a stray value until it has been fitted once
         noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + _LEAST_NOISE
-        weights = _EVIDENCE * seen / np.square(np.maximum(noise, np.abs(residual) / 2))
+        weights = _EVIDENCE * seen / np.square(np.maximum(noise, robust * np.abs(residual) / 2))
         moments = np.array([_row_sums(weights * target, one) for one in design])
         gram = np.array([[_row_sums(weights, one * other) for other in design] for one in design])
         effects = _posterior_means(gram, moments, priors)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tourcast.core.arrays import blocks, has_values, ratio
+from tourcast.core.arrays import Array, blocks, has_values, ratio
 from tourcast.core.fingerprint import derive_seed
 from tourcast.core.paths import Paths
 from tourcast.uncertainty.spread import ALTERNATIVE_CHANCE, DEGREES_OF_FREEDOM, Spread, moved
@@ -36,6 +36,7 @@ def simulate(
         (spread.loadings.shape[1], horizon * half), dtype=np.float32
     )
     shared = np.interp(np.arange(horizon) / per_year, (0, 10), _SHARED_DOUBT).astype(np.float32)[:, None]
+    whole_years = [slice(span.start - now, span.stop - now) for span in years if span.start >= now]
     for rows in blocks(len(points), max(1, _VALUES_PER_BLOCK // (2 * half * horizon))):
         loadings = spread.loadings[rows].astype(np.float32)
         own_share = np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=1, keepdims=True), 0))
@@ -50,16 +51,12 @@ def simulate(
         errors = draws * lasting
         for step in range(1, horizon):  # quicker than cumsum along a middle axis
             errors[:, step] += errors[:, step - 1]
-        noise = draws * (surprise - lasting)
-        # What a whole year's sum can do is all in the wander. Noise only moves visitors between its periods.
-        for year in (slice(span.start - now, span.stop - now) for span in years if span.start >= now):
-            shares = ratio(points[rows, year], points[rows, year].sum(axis=1, keepdims=True), otherwise=0)
-            noise[:, year] -= shares[:, None].astype(np.float32) @ noise[:, year] * (surprise[:, year] > 0)
-        errors += noise
         errors += doubt * (np.sqrt(shared) * shared_doubt + np.sqrt(1 - shared) * own_doubt)
-        errors *= heavy_tail
+        noise = draws * (surprise - lasting) * heavy_tail
+        inflation = _within_years(noise, points[rows] * (surprise[..., 0] > 0), whole_years)
+        errors = errors * heavy_tail + noise
         # Each draw comes with its mirror image, which halves the cost and centres the paths.
-        errors = np.concatenate([errors, -errors], axis=-1)
+        errors = np.concatenate([errors - inflation, -errors - inflation], axis=-1)
         start, offset = (each[rows, :, None].astype(np.float32) for each in (points, spread.offset))
         values = moved(start, errors, offset, spread.measure)
         for row in np.flatnonzero(has_values(spread.alternative[rows])):
@@ -74,3 +71,15 @@ def simulate(
                 random.standard_normal(count) * lumps.std() / len(lumps) ** 0.5
             )
         yield replace(centre.select(rows), draws=values)
+
+
+def _within_years(noise: Array, points: Array, years: Sequence[slice]) -> Array:
+    """What a whole year's sum can do is all in the wander, so noise may only move visitors between its periods. This
+    takes each year's mean out of `noise`, and gives what is left to subtract: noise in logarithms raises a sum."""
+    inflation = np.zeros_like(noise)
+    for year in years:
+        shares = ratio(points[:, year], points[:, year].sum(axis=1, keepdims=True), otherwise=0).astype(np.float32)
+        is_forecast = shares[..., None] > 0
+        noise[:, year] -= shares[:, None] @ noise[:, year] * is_forecast
+        inflation[:, year] = np.log1p(shares[:, None] @ np.square(noise[:, year]) / 2) * is_forecast
+    return inflation

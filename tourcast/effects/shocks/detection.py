@@ -67,7 +67,7 @@ def _collapses(panel: Panel, usual: Array, usable: Array, known: Sequence[Episod
     for episode in known:
         free[episode.series, max(episode.first - year // 4, 0) : max(episode.hope_ends, episode.stop + 1)] = False
     together = (share if year == 1 else running) < _COLLAPSED_TOGETHER
-    alone = running < np.minimum(_COLLAPSED_ALONE, np.exp(-np.minimum(_UNUSUAL * usual, np.log(10))))[:, None]
+    alone = running < np.minimum(_COLLAPSED_ALONE, np.exp(-_UNUSUAL * usual))[:, None]
     needed = np.maximum((~np.isnan(values)).sum(axis=0) / 2, _FEWEST_TOGETHER)
     found = []
     for first in np.flatnonzero(((together & free).sum(axis=0) >= needed) | (alone & free).any(axis=0)).tolist():
