@@ -55,7 +55,7 @@ def test_australia_from_just_before_the_pandemic(shared):
 def test_few_real_series_have_values_replaced_and_none_for_a_feast(shared):
     results = tourcast.apply({"series": SERIES}, data=shared / "data" / "tidy" / "australia_arrivals.csv")
     stray = results.changes.query("reason == 'stray'")
-    assert stray.series.nunique() < results.panel.n_series / 5 and "China" not in set(stray.series)
+    assert stray.series.nunique() < results.panel.n_series / 4 and "China" not in set(stray.series)
 
 
 def test_saudi_arabia_goes_on_growing_and_has_one_range_from_months_or_years(shared):

@@ -86,3 +86,39 @@ def test_the_benchmarks_are_literal_even_in_a_declared_shock(model):
     declared = run(values, 12, 2015, shocks={"covid": {"from": "2020-03"}}, **sections)
     assert points(declared) == pytest.approx(points(run(values, 12, 2015, **sections)))
     assert model != "seasonal_naive" or points(declared) == pytest.approx(values[:, -12:])
+
+
+def test_the_zeros_of_lockdowns_do_not_make_a_series_one_of_random_zeros():
+    values = through_the_pandemic(1, 2022 * 12, 4)
+    closed = (MONTHS >= 2020 * 12 + 3) & (MONTHS < 2022 * 12)
+    values[:, closed] *= np.random.default_rng(0).random(closed.sum()) < 0.5
+    results, outcome = downloaded(values, 2020 * 12, 2024 * 12)
+    assert points(results).sum() == pytest.approx(outcome.sum(), rel=0.06)
+
+
+@pytest.mark.parametrize("first", [2017 * 12, 2021 * 12])
+def test_a_market_that_reopens_years_later_goes_on_at_its_new_level(first):
+    values = through_the_pandemic(1, 2025 * 12 + 6, 0.1)
+    values[:, (MONTHS >= 2020 * 12 + 3) & (MONTHS < 2025 * 12 + 6)] *= 0.02
+    results, outcome = downloaded(values.round(), first, 2026 * 12)
+    assert 1 / 1.6 < points(results).sum() / outcome.sum() < 1.6
+
+
+@pytest.mark.parametrize("growth", [0.08, 0.2, 0.47])
+def test_steady_growth_from_inside_the_pandemic_is_no_recovery(growth):
+    assert "shock_detected" not in notice_kinds(run(seasonal(1, 5, growth=growth), 12, 2021))
+
+
+def test_the_one_year_2022_is_seen_as_a_climb():
+    results, outcome = downloaded(through_the_pandemic(5, 2022 * 12 + 1, 4), 2022 * 12, 2023 * 12)
+    assert points(results).sum() == pytest.approx(outcome.sum(), rel=0.3)
+
+
+def test_a_market_that_is_still_shut_may_stay_so_and_reopens_if_the_spec_says():
+    values = through_the_pandemic(1, 2030 * 12, 4)
+    values[:, MONTHS >= 2020 * 12 + 3] = 0
+    early = downloaded(values, 2017 * 12, 2023 * 12)[0].forecast_yearly.iloc[0]
+    assert early.lo_80 < 0.01 * early.forecast
+    covid = {"from": "2020-03", "to": 2021, "recovery": {"ceiling": 1, "half_life": 1}}
+    stated = downloaded(values, 2017 * 12, 2024 * 12, shocks={"covid": covid})[0]
+    assert points(stated).sum() == pytest.approx(seasonal(1, 13, growth=0.03)[:, 108:120].sum(), rel=0.2)

@@ -136,3 +136,59 @@ def test_too_many_totals_are_counted_and_refused():
     spec, table = with_keys(19)
     with pytest.raises(tourcast.InputError, match="1,048,575 levels of totals"):
         tourcast.plan(spec, data=table)
+
+
+@pytest.mark.parametrize("hand_over", ["gap", "overlap", "zeros before", "split"])
+def test_a_market_counts_once_however_its_name_changes_hands(hand_over):
+    old, other = seasonal(2, 8)
+    month = np.arange(96)
+    new = np.where(
+        month >= {"gap": 79, "overlap": 77}.get(hand_over, 78), old, 0 if hand_over == "zeros before" else np.nan
+    )
+    heirs = [0.6 * new, 0.4 * new] if hand_over == "split" else [new]
+    results = run(np.array([np.where(month < 78, old, np.nan), other, *heirs])[:, :84], series=TOTALS)
+    assert row(results.forecast_yearly, "Total", "2007").forecast == pytest.approx((old + other)[84:].sum(), rel=0.1)
+
+
+@pytest.mark.parametrize("missing", [slice(0, 74), slice(73, 74)], ids=["starts this year", "lacks a month"])
+def test_one_small_market_does_not_cost_the_year_its_total(missing):
+    values = seasonal(3, 7) * np.array([[0.01], [1], [1]])
+    known = values[:, :78].copy()
+    known[0, missing] = np.nan
+    total = row(run(known, series=TOTALS).forecast_yearly, "Total", "2006")
+    assert total.forecast == pytest.approx(values[:, 72:].sum(), rel=0.03)
+
+
+def test_large_late_series_do_not_follow_a_tiny_one():
+    values = seasonal(3, 7) * np.array([[0.001], [1], [1]])
+    known = values.copy()
+    known[0, -6:] *= 2
+    known[1:, -6:] = np.nan
+    estimates = run(known).changes.query("reason == 'late'")
+    assert estimates.used.sum() == pytest.approx(values[1:, -6:].sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("months", [2, 3])
+def test_a_fall_of_a_few_months_is_named_and_the_range_spans_both_outcomes(months):
+    values = seasonal(1, 8)
+    known = values[:, :84].copy()
+    known[0, -months:] /= 2
+    results = run(known)
+    year, usual = results.forecast_yearly.iloc[0], values[0, 84:].sum()
+    assert "sharp_move" in notice_kinds(results) and year.lo_80 < usual / 2 and usual < year.hi_80
+
+
+@pytest.mark.parametrize(("years", "closed_from"), [(2, 0), (8, 4)])
+def test_blank_winters_are_closed_after_two_summers_or_since_some_year(years, closed_from):
+    values, month = seasonal(1, years + 1, growth=0), np.arange(12 * years + 12)
+    closed = np.isin(month % 12, [0, 1, 2, 10, 11]) & (month >= 12 * closed_from)
+    table = frame_of(np.where(closed, np.nan, values)[:, :-12]).dropna()
+    results = tourcast.apply(spec_of(forecast={"until": 2000 + years}), data=table)
+    assert results.forecast_yearly.forecast.iloc[-1] == pytest.approx(values[0, -9:-2].sum(), rel=0.1)
+
+
+def test_rare_visitors_are_not_taken_for_a_closure():
+    values = np.random.default_rng(0).poisson(0.3, (200, 48))
+    results = run(values[:, :36], forecast={"horizon": 12})
+    assert (results.forecast.hi_95 < 1).mean() < 0.01
+    assert (values[:, 36:].ravel() <= results.forecast.hi_95).mean() > 0.94

@@ -79,3 +79,10 @@ def test_one_high_month_barely_moves_the_far_future(months_ago):
     usual = yearly(run(values, forecast={"horizon": 60}))
     values[0, -1 - months_ago] *= 1.5
     assert yearly(run(values, forecast={"horizon": 60}))[0, -1] == pytest.approx(usual[0, -1], rel=0.04)
+
+
+def test_a_flat_occupancy_stays_flat():
+    values = 65 + np.random.default_rng(0).normal(0, 3, (20, 48))
+    assert points(run(values, series={"kind": "rate"}, forecast={"horizon": 120}))[:, -12:].mean() == pytest.approx(
+        65, abs=1.5
+    )

@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 
 from tourcast.aggregate.targets import Target
 from tourcast.aggregate.totals import Hierarchy, weights_through
-from tourcast.core.arrays import Array, blocks, ratio
+from tourcast.core.arrays import Array, blocks, latest_seen, ratio
 from tourcast.core.panel import Panel
 from tourcast.core.paths import Paths, bounds_of
 from tourcast.core.timeline import Timeline
@@ -46,7 +47,7 @@ _TOTAL_VALUES_HELD = 40_000_000  # more totals than fit in this many draws take 
 
 def years_of(roster: Roster, horizon: int) -> Timeline:
     """The years that a forecast completes, together with the estimates of values that are late."""
-    timeline, late = roster.panel.timeline, int(roster.late.any(axis=0).sum())
+    timeline, late = roster.panel.timeline, roster.panel.n_periods - roster.known_until()
     return timeline.between(timeline.start, timeline.stop - late).years_completed(late + horizon)
 
 
@@ -68,12 +69,14 @@ def project(
     )
 
     # Late values are uncertain too, so the paths start with the first of them.
-    late = int(roster.late.any(axis=0).sum())
+    late = panel.n_periods - roster.known_until()
     unadjusted = _centre(roster, points, panel.n_periods - late)
     spread = spread.after_estimates(roster.late[:, panel.n_periods - late :])
     factor = np.hstack([np.ones((panel.n_series, late)), factor])
     series = unadjusted.times(factor)
     picked = [panel.matching(target.where) for target in targets]
+    for series_picked, (old, new) in product(picked, roster.renamed.items()):
+        series_picked[new] |= series_picked[old]
     groups = hierarchy.with_groups(picked)
     totals = groups.of_forecast(series)
     count = path_count(max(panel.n_series, n_totals) * horizon)
@@ -93,9 +96,7 @@ def project(
         total_periods[:, :, rows] = bounds_of(paths.draws[:, late:], levels)
         total_years[:, :, rows] = _round(total_year_points[rows], paths.over(years), levels)
         for row in range(max(rows.start, n_totals), min(rows.stop, n_totals + len(targets))):
-            known = panel.timeline.between(
-                panel.start, panel.stop - int(roster.late[picked[row - n_totals]].any(axis=0).sum())
-            )
+            known = panel.timeline.between(panel.start, panel.start + roster.known_until(picked[row - n_totals]))
             own = paths.select(slice(row - rows.start, row - rows.start + 1))
             assessed.append(targets[row - n_totals].assess(known, totals.select(slice(row, row + 1)), own))
     if years and not groups.keys:
@@ -121,6 +122,7 @@ def _centre(roster: Roster, points: Array, now: int) -> Paths:
     line, weights = np.hstack([roster.completed, points]), weights_through(panel, points.shape[1])
     gone = roster.ended[:, None] & (np.arange(line.shape[1]) > roster.last[:, None])
     gone[list(roster.renamed)] = True
+    gone |= latest_seen(~np.isnan(line)) < 0  # a series adds nothing before it starts
     line = np.where(gone, 0, line)
     weights = None if weights is None else np.where(gone, 0, roster.joined(weights))
     return Paths(slice(0, panel.n_series), line[:, :now], line[:, now:, None], weights, panel.measure)

@@ -48,6 +48,13 @@ def latest_seen(seen: Array) -> Array:
     return np.maximum.accumulate(np.where(seen, np.arange(seen.shape[-1]), -1), axis=-1)
 
 
+def run_lengths(mask: Array) -> Array:
+    """For each True of the last axis, the length of the run of them that it is part of."""
+    position = np.arange(mask.shape[-1])
+    before, after = position - latest_seen(~mask), (position - latest_seen(~mask[..., ::-1]))[..., ::-1]
+    return np.where(mask, before + after - 1, 0)
+
+
 def carry_forward(values: Array) -> Array:
     return np.take_along_axis(values, np.maximum(latest_seen(~np.isnan(values)), 0), -1)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourcast.core.arrays import Array, ratio
+from tourcast.core.arrays import Array, mean, ratio
 
+LOG_FLOOR = 0.03  # of a series' mean, added so that its zeros have a logarithm
 _NEAR_BOUND = 1.02  # keeps the odds of a rate at its bound finite
 
 
@@ -46,6 +47,11 @@ def over_axis(values: Array, weights: Array | None, axis: int) -> Array:
 def to_log(values: Array, floor: Array | float) -> Array:
     """The logarithm, with a floor added so that zero has one."""
     return np.log(values + floor)
+
+
+def floored_log(values: Array) -> Array:
+    """Series × period, each with the usual floor."""
+    return to_log(values, LOG_FLOOR * mean(values)[:, None] + 1e-300)
 
 
 def from_log(logs: Array, floor: Array | float) -> Array:

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean, median, ratio, shifted, softmax, trailing_mean
+from tourcast.core.arrays import Array, median, ratio, shifted, softmax, trailing_mean
 from tourcast.core.calendars import LEAP_DAY, days_per_period, years_known
-from tourcast.core.measure import to_log
+from tourcast.core.measure import floored_log
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.effects.base import Removal
@@ -17,7 +17,6 @@ from tourcast.models.calendar import Calendar
 _LARGEST = 3  # whole effect on the logarithm: twenty times up or down
 _MOST_MULTIPLE = 2.0
 _LEAST_NOISE = 0.001
-_FLOOR = 0.01  # of the mean, added so that zeros have a logarithm
 _EVIDENCE = 0.5  # each odd period shows in two changes on a year before
 _PRIOR_SERIES = 3  # for how many series the prior chances count, against what the panel shows
 _ROUNDS = 4
@@ -36,7 +35,7 @@ _MAYBE = np.array(
         [0.005, 0, 2],
     ]
 )
-_LEAP_DAY = np.array([[0.4, 0, 0], [0.6, 1, 0]])
+_LEAP_DAY = np.array([[0.15, 0, 0], [0.85, 1, 0]])
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
     A robust Bayesian regression, on changes from a year before less their local trend, so that level, trend and fixed
     season all drop out. A column has one row, or one for each series.
     """
-    target = _surprise(to_log(values, _FLOOR * mean(values)[:, None] + 1e-300), year)
+    target = _surprise(floored_log(values), year)
     seen, target = ~np.isnan(target), np.nan_to_num(target).astype(np.float32)
     past = [days[:, : values.shape[1]] for days in columns]
     sizes = np.array([max(days.max(), 1) for days in past])[:, None]

@@ -8,6 +8,7 @@ from tourcast.core.forecast import Forecast, Future
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, Removal, remove_all
 from tourcast.effects.calendar import LearnedCalendar
+from tourcast.effects.latest_shift import LatestShift
 from tourcast.effects.outliers import StrayValues
 from tourcast.models.base import Model
 from tourcast.models.guard import guarded
@@ -19,7 +20,7 @@ class Cleaning:
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         feasts = self.calendar.remove(past, horizon)
-        return feasts.followed_by(StrayValues(feasts.factor).remove(feasts.usual, horizon))
+        return feasts.followed_by(remove_all([LatestShift(), StrayValues(feasts.factor)], feasts.usual, horizon))
 
 
 def cleaning_for(model: Model, calendar: Mapping[str, Array]) -> tuple[Effect, ...]:

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, by_cycle, latest_seen
+from tourcast.core.arrays import Array, any_in_row, by_cycle, latest_seen, mean, run_lengths, trailing_mean
 from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.zeros import before_opening, patchiness
 from tourcast.effects.base import Removal, Replaced
 from tourcast.effects.shocks.episodes import pandemic_span
 
-_YEARS_CLOSED = 3  # running, in which a season was zero
+_YEARS_CLOSED = 2  # running, in which a season was zero
+_DORMANT = 0.02  # of the best year
+_BY_CHANCE = 0.002  # zeros that are less likely than this to be random are a closure
 
 
 class BeforeOpening:
@@ -25,15 +27,21 @@ class ClosedSeasons:
     """Whether the model is spared the zeros, which would bend its logarithms."""
 
     def remove(self, past: Panel, horizon: int) -> Removal:
-        year, values = past.timeline.season_length, past.values.copy()
-        # Many places were shut through the same months of two years of the pandemic.
-        span = pandemic_span(past.timeline)
-        pandemic = values[:, max(span.start, 0) : max(span.stop - year, 0)]
-        pandemic[pandemic == 0] = np.nan
-        seasons = by_cycle(values, year).swapaxes(1, 2)
-        latest = np.cumsum(~np.isnan(seasons[..., ::-1]), axis=-1)[..., ::-1] <= _YEARS_CLOSED
-        closed = ((latest & (seasons == 0)).sum(axis=-1) >= 2) & ~any_in_row(latest & (seasons > 0))
-        closed &= ~closed.all(axis=1, keepdims=True) & (patchiness(past.values, year) == 0)
+        year, zero = past.timeline.season_length, past.values == 0
+        if year == 1 or not zero.any():
+            return Removal.of(past, horizon)
+        # A year of next to nothing is no season. And many places were shut in the same months of 2020 and 2021.
+        dormant = past.values <= _DORMANT * np.fmax.reduce(trailing_mean(past.values, year), axis=1, keepdims=True)
+        values = np.where(run_lengths(dormant) >= year, np.nan, past.values)
+        span, position = pandemic_span(past.timeline), np.arange(past.n_periods)
+        telling = (values == 0) & ((position < span.start) | (position >= span.stop - year))
+        seasons, telling = (by_cycle(1.0 * each, year).swapaxes(1, 2) for each in (values, telling))
+        since_open = np.arange(seasons.shape[-1]) > latest_seen(seasons > 0)[..., -1:]
+        years = (since_open & (seasons == 0)).sum(axis=-1)
+        closed = (years >= _YEARS_CLOSED) & any_in_row(since_open & (telling > 0))
+        others = np.where(closed[..., None] | np.isnan(seasons), np.nan, seasons == 0)
+        by_chance = np.where(patchiness(values, year) > 0, mean(others, axis=(1, 2))[:, None] ** years, 0)
+        closed &= ~closed.all(axis=1, keepdims=True) & (by_chance < 5 * _BY_CHANCE)
         if not closed.any():
             return Removal.of(past, horizon)
         closed = closed[:, np.arange(past.n_periods + horizon) % year]
@@ -52,15 +60,13 @@ class ClosedMarkets:
         latest = latest_seen(values > 0)
         zeros = (np.arange(past.n_periods) > latest[:, -1:]) & (values == 0)
         closed = (zeros.sum(axis=1) >= 2) & (latest[:, -1] >= 0) & ~self.hoped_for
-        # One that has often been zero for as long is only quiet.
+        # One that is often zero, or was for as long before, is only quiet.
         rows = np.flatnonzero(closed)
-        runs = np.where(
-            (latest[rows] >= 0) & (values[rows] == 0) & ~zeros[rows], np.arange(past.n_periods) - latest[rows], 0
-        )
-        patchy = patchiness(values[rows], past.per_year)[:, 0] > 0
-        closed[rows] = zeros[rows].sum(axis=1) > np.minimum(
-            2 * runs.max(axis=1), np.where(patchy, np.inf, past.per_year - 1)
-        )
+        count, earlier = zeros[rows].sum(axis=1), np.where(zeros[rows] | (latest[rows] < 0), np.nan, values[rows])
+        share = ((earlier == 0).sum(axis=1) + count / 2) / ((~np.isnan(earlier)).sum(axis=1) + count / 2)
+        as_before = count <= np.minimum(2 * run_lengths(earlier == 0).max(axis=1, initial=0), past.per_year - 1)
+        is_patchy = patchiness(values[rows], past.per_year)[:, 0] > 0
+        closed[rows] = np.where(is_patchy, share**count < _BY_CHANCE, ~as_before)
         removal = _left_out(past, horizon, zeros & closed[:, None], "closed", "market_closed")
         if not closed.any():
             return removal

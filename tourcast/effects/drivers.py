@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean, shifted
-from tourcast.core.measure import to_log
+from tourcast.core.arrays import Array, shifted
+from tourcast.core.measure import floored_log
 from tourcast.core.panel import Panel
 from tourcast.effects.shocks.settings import Shock, inside_any
 
 _LEAST_CORRELATION = 0.8
 _LEAST_ELASTICITY = 0.5
-_FLOOR = 0.01  # of the mean
 
 
 def fell_with_demand(past: Panel, name: str, shocks: tuple[Shock, ...]) -> Array:
@@ -18,7 +17,7 @@ def fell_with_demand(past: Panel, name: str, shocks: tuple[Shock, ...]) -> Array
     if not shocks or (driver < 0).any():
         return np.zeros(past.n_series, dtype=bool)
     inside = inside_any(shocks, past)
-    logs = np.array([to_log(values, _FLOOR * mean(values)[:, None] + 1e-300) for values in (past.values, driver)])
+    logs = np.array([floored_log(values) for values in (past.values, driver)])
     changes = logs - shifted(logs, year)
     demand, own = np.where((inside | (shifted(1.0 * inside, year) > 0)) & ~np.isnan(changes).any(axis=0), changes, 0)
     shared, of_demand, of_driver = (np.sum(a * b, axis=1) for a, b in ((demand, own), (demand, demand), (own, own)))

@@ -10,11 +10,13 @@ from tourcast.core.window import Window
 from tourcast.effects.base import Removal
 from tourcast.effects.breaks import measured_change
 
+_NOISE = 0.25  # of the step. Within this of none of it, or all, the data is taken to show none or all.
+
 
 @dataclass(frozen=True)
 class BegunSteps:
-    """Where the data shows the step, it is taken out of the past, so that applying it to the forecast does not count
-    it twice. Where the data is nearer to no change, the step is still to come."""
+    """As much of the step as the data shows is taken out of the past, so that applying it to the forecast does not
+    count that twice."""
 
     steps: tuple[tuple[Window, float], ...]
 
@@ -33,7 +35,7 @@ class BegunSteps:
                 if span.start > 0
                 else 1 + step
             )
-            come_true = inside[:, -1] & (np.log(change) / np.log1p(step) > 0.5)
-            factor[:, :now][inside & come_true[:, None]] *= 1 + step
-            shown |= come_true
+            share = np.clip((np.log(change) / np.log1p(step) - _NOISE) / (1 - 2 * _NOISE), 0, 1) * inside[:, -1]
+            factor[:, :now] *= (1 + step) ** (inside * share[:, None])
+            shown |= share > 0
         return Removal.of(past, horizon, factor, notices=notice_for(past, shown, "adjustment_begun"))

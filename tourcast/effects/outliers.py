@@ -18,7 +18,7 @@ from tourcast.core.arrays import (
     seasonal_swings,
     shifted,
 )
-from tourcast.core.measure import from_log, to_log
+from tourcast.core.measure import LOG_FLOOR, from_log, to_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.zeros import patchiness
@@ -32,9 +32,8 @@ _LATEST_YEAR = (1.0, 1.95)  # the rise and the fall beyond which even a whole la
 _FEAST_ALLOWANCE = 3  # times its effect, by which a period may jump in or next to a feast, or a year after it
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _AT_AN_END = 1.2  # times as far, since a real change looks the same there
-_MOVES_NAMED, _NOTABLE = 3, 0.005  # a move is named if it halves or doubles its series, or is this share of them all
+MOVES_NAMED, _NOTABLE = 3, 0.005  # a move is named if it halves or doubles its series, or is this share of them all
 _SERIES_PER_BLOCK = 128
-_FLOOR = 0.05  # of a typical value, added so that zeros have a logarithm
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,11 @@ class StrayValues:
         notices = notice_for(past, any_in_row(stray[:, :-1]), "outliers_repaired") + _sharp_moves(
             past, expected[:, -1], stray[:, -1]
         )
+        # A few more visitors in a dead month multiply it, and would not multiply the high season.
+        move = (
+            np.fmin(move, 1 + ratio(np.abs(values[:, -1] - expected[:, -1]), mean(values[:, -past.per_year - 1 : -1])))
+            + 0 * move
+        )
         other = np.where(stray[:, -1], move, ratio(1.0, move))
         return Removal.of(
             past.with_values(np.where(stray, expected, values)),
@@ -71,7 +75,7 @@ def _sharp_moves(past: Panel, expected: Array, set_aside: Array) -> tuple[Notice
     latest, period = past.values[:, -1], past.period(past.stop - 1)
     rows = sorted(np.flatnonzero(expected > 0), key=lambda row: -abs(latest[row] - expected[row]))
     matters = np.abs(latest - expected) > np.minimum(_NOTABLE * np.nansum(latest), np.fmin(latest, expected))
-    named = [row for row in rows if matters[row]][:_MOVES_NAMED]
+    named = [row for row in rows if matters[row]][:MOVES_NAMED]
     notices = [
         Notice.of(
             "sharp_move.set_aside" if set_aside[row] else "sharp_move.followed",
@@ -97,7 +101,7 @@ def _expected(values: Array, per_year: int, allowance: Array) -> tuple[Array, Ar
 
 
 def _in_block(values: Array, per_year: int, allowance: Array) -> tuple[Array, Array]:
-    floor = _FLOOR * quantile(values, 0.75)[:, None]
+    floor = LOG_FLOOR * np.fmin(mean(values), quantile(values, 0.75))[:, None]
     # A series that is mostly zeros, or zero at random, has no typical value to stray from.
     floor = np.where((floor > 0) & (patchiness(values, per_year) == 0), floor, np.nan)
     logs = to_log(values / floor, 1).astype(np.float32)
@@ -109,7 +113,7 @@ def _in_block(values: Array, per_year: int, allowance: Array) -> tuple[Array, Ar
     one = np.where(np.isnan(up), down + shifted(down, -1), up)
     other = np.where(np.isnan(down), up + shifted(up, 1), down)
     size = np.minimum(np.abs(one), np.abs(other)) * (one * other > 0) / np.where(np.isnan(up + down), _AT_AN_END, 1)
-    usual = quantile(np.abs(up), 0.6)[:, None]
+    usual = np.fmax(quantile(np.abs(up), 0.6), median(np.abs(up[:, -max(2 * per_year, 8) :])))[:, None]
     # The neighbour of a stray value at an end also seems to jump, and so does a value between two of them.
     foremost = ~(shifted(size, 1) > size) & ~(shifted(size, -1) > size)
     latest = np.arange(values.shape[1]) >= values.shape[1] - max(per_year // 4, 1)

@@ -8,14 +8,15 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, mean, padded, ratio, shifted
+from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, ratio, shifted
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
-from tourcast.core.timeline import YEARLY
+from tourcast.core.timeline import YEARLY, Period
 from tourcast.effects.base import Removal, Replaced
 
 _YEARS_LATE, _YEARS_LATE_YEARLY = 1, 2  # beyond which a series has ended
 _SAME_SIZE = 1.5  # a series that takes over from another is within this factor of it
+_SHARE_TO_TRUST = 0.1  # of the visitors, at which the series that have reported count as much as a late one's own trend
 _MOST_DRIFT = 2.0  # of a late series' share of the others, in a year
 
 
@@ -26,25 +27,34 @@ class Roster:
     """The position of each series' latest value; -1 if it has none."""
     renamed: Mapping[int, int]
     """For a series that stopped, the one that took over."""
+    split: tuple[int, ...]
+    """Those that stopped as several others took over."""
 
     @classmethod
     def of(cls, panel: Panel) -> Self:
         seen = ~np.isnan(panel.values)
         last = np.where(any_in_row(seen), panel.n_periods - 1 - seen[:, ::-1].argmax(axis=1), -1)
-        return cls(panel, last, _successors(panel, seen.argmax(axis=1), last))
+        return cls(panel, last, *_successors(panel, (panel.values > 0).argmax(axis=1), last))
 
     @cached_property
     def ended(self) -> Array:
         panel = self.panel
         patience = _YEARS_LATE_YEARLY if panel.timeline.frequency == YEARLY else _YEARS_LATE * panel.per_year
         ended = (self.last >= 0) & (self.last < panel.n_periods - 1 - patience)
-        ended[list(self.renamed)] = True
+        ended[[*self.renamed, *self.split]] = True
         return ended
 
     @cached_property
     def late(self) -> Array:
-        """Series × period: the values that are still to be published."""
-        return (np.arange(self.panel.n_periods) > self.last[:, None]) & ((self.last >= 0) & ~self.ended)[:, None]
+        """Series × period: the values that are still to be published, and the gaps in the year under way."""
+        timeline, position = self.panel.timeline, np.arange(self.panel.n_periods)
+        seen = ~np.isnan(self.joined(self.panel.values))
+        this_year = position >= timeline.span(Period(timeline.year_of(timeline.stop), YEARLY)).start
+        return ~seen & ((position > self.last[:, None]) | this_year) & (latest_seen(seen) >= 0) & ~self.ended[:, None]
+
+    def known_until(self, series: Array | slice = slice(None)) -> int:
+        """The position of the first estimate among some series, or else the end of the data."""
+        return int(np.append(self.late[series].any(axis=0), True).argmax())
 
     def joined(self, values: Array) -> Array:
         """With each renamed series' history also under its new name."""
@@ -66,25 +76,32 @@ class Roster:
 
     @cached_property
     def completed(self) -> Array:
-        """The joined values, in which a late series keeps its share of the others, and that share's recent drift."""
+        """The joined values with estimates. A late series goes on as it lately has, and does what the others did as
+        far as enough of them have reported."""
         given, year = self.joined(self.panel.values), self.panel.per_year
         values, recent = given.copy(), max(year // 4, 1)
 
-        def moved(now: slice, lag: int) -> tuple[Array, float]:
-            """How each series, and all together, changed from `lag` periods before."""
-            pairs = np.array([given[:, now], shifted(given[:, : now.stop], lag)[:, now]])
-            later, earlier = np.where(np.isnan(pairs).any(axis=0), 0, pairs).sum(axis=2)
-            return ratio(later, earlier), float(ratio(later.sum(), earlier.sum(), otherwise=1))
+        def moved(now: slice, lag: int) -> tuple[Array, float, float]:
+            """How each series and all together changed from `lag` periods before, and how far to trust the latter."""
+            before = shifted(values[:, : now.stop], lag)[:, now]
+            later, earlier = np.where(np.isnan(given[:, now] + before), 0, [given[:, now], before]).sum(axis=2)
+            share = float(ratio(earlier.sum(), np.nansum(before), otherwise=0))
+            trust = min(share / (share + _SHARE_TO_TRUST) * (1 + 3 * _SHARE_TO_TRUST), 1)
+            return ratio(later, earlier), float(ratio(later.sum(), earlier.sum(), otherwise=1)), trust
 
-        drift = np.ones(len(values))
-        for last in np.unique(self.last[any_in_row(self.late)]) if year > 1 else ():
-            own, together = moved(slice(max(last + 1 - recent, 0), last + 1), year)
-            drift = np.where(self.last == last, np.nan_to_num(ratio(own, together), nan=1), drift)
-        drift = drift.clip(1 / _MOST_DRIFT, _MOST_DRIFT)
+        trend, drift = np.ones((2, len(values)))
         for now in np.flatnonzero(self.late.any(axis=0)):
-            estimate = values[:, now - 1] * moved(slice(now, now + 1), 1)[1]
+            if year > 1 and (fresh := self.late[:, now] & ~self.late[:, now - 1]).any():
+                own, together, _ = moved(slice(max(now - recent, 0), now), year)
+                trend[fresh], drift[fresh] = (
+                    np.nan_to_num(each, nan=1).clip(1 / _MOST_DRIFT, _MOST_DRIFT)[fresh]
+                    for each in (own, ratio(own, together))
+                )
+            _, together, trust = moved(slice(now, now + 1), 1)
+            estimate = values[:, now - 1] * together**trust
             if now >= year:
-                by_season = values[:, now - year] * drift * moved(slice(now, now + 1), year)[1]
+                _, together, trust = moved(slice(now, now + 1), year)
+                by_season = values[:, now - year] * (drift * together) ** trust * trend ** (1 - trust)
                 estimate = np.where(np.isnan(by_season), estimate, by_season)
             values[:, now] = np.where(self.late[:, now], self.panel.measure.bounded(estimate), values[:, now])
         return values
@@ -111,28 +128,57 @@ class LateAndRenamed:
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         roster = Roster.of(past)
-        if not (self.estimate and roster.late.any()):
-            return Removal.of(past.with_values(roster.joined(past.values)), horizon)
-        replaced = Replaced.where("late", roster.late, roster.completed)
-        return Removal.of(past.with_values(roster.completed), horizon, replaced=replaced)
+        late = roster.late & (np.arange(past.n_periods) > roster.last[:, None]) & self.estimate
+        values = (
+            np.where(late, roster.completed, roster.joined(past.values)) if late.any() else roster.joined(past.values)
+        )
+        replaced = Replaced.where("late", roster.late, roster.completed) if roster.late.any() else ()
+        return Removal.of(past.with_values(values), horizon, replaced=replaced)
 
 
-def _successors(panel: Panel, first: Array, last: Array) -> dict[int, int]:
-    """A series has taken over from one that stopped just before it started, if they differ in one key and are of
-    a size. The closest in size are paired first."""
-    pairs, year = [], panel.per_year
+def _successors(panel: Panel, first: Array, last: Array) -> tuple[dict[int, int], tuple[int, ...]]:
+    """The series that were renamed, and those that were split. A series has taken over from one that stopped about
+    when it started, if they differ in one key and are of a size. The closest in size are paired first."""
+    pairs, split, slack = [], [], max(panel.per_year // 4, 1)
     for old in np.flatnonzero((last >= 0) & (last < panel.n_periods - 1)).tolist():
-        cut = last[old] + 1
-        for new in np.flatnonzero((first == cut) & (last >= 0)).tolist():
-            if sum(a != b for a, b in zip(panel.keys[old], panel.keys[new], strict=True)) != 1:
-                continue
-            after, before = panel.values[new, cut : cut + year], padded(panel.values[old, :cut], before=year)[-year:]
-            # The same season a year apart, or the two periods that meet, whichever is closer.
-            sizes = ratio(np.array([mean(after), after[0]]), np.array([mean(before[: len(after)]), before[-1]]))
-            if (apart := np.fmin.reduce(np.fmax(sizes, ratio(1.0, sizes, otherwise=np.inf)))) < _SAME_SIZE:
-                pairs.append((apart, old, new))
+        near = np.flatnonzero(
+            (np.abs(first - last[old] - 1) <= slack) & (first > first[old] + slack) & (last > last[old])
+        )
+        heirs = [
+            new
+            for new in near.tolist()
+            if sum(a != b for a, b in zip(panel.keys[old], panel.keys[new], strict=True)) == 1
+        ]
+        heirs = [new for new in heirs if _meets(panel.values[old], panel.values[new], last[old] + 1 - first[new])]
+        pairs += [
+            (apart, old, new) for new in heirs if (apart := _apart(panel, old, [new], last[old] + 1)) < _SAME_SIZE
+        ]
+        if heirs[1:] and _apart(panel, old, heirs, last[old] + 1) < min(
+            [_SAME_SIZE, *(each[0] for each in pairs if each[1] == old)]
+        ):
+            split.append(old)
     renamed: dict[int, int] = {}
     for _, old, new in sorted(pairs):
-        if old not in renamed and new not in renamed.values():
+        if old not in [*renamed, *split] and new not in renamed.values():
             renamed[old] = new
-    return renamed
+    return renamed, tuple(split)
+
+
+def _meets(old: Array, new: Array, overlap: int) -> bool:
+    """Periods under both names must hold the same visitors. After a gap, one new value proves too little."""
+    if overlap > 0:
+        both = (new > 0) & ~np.isnan(old)
+        return bool(np.allclose(old[both], new[both], rtol=0.05))
+    return overlap == 0 or np.count_nonzero(new > 0) > 1
+
+
+def _apart(panel: Panel, old: int, heirs: list[int], cut: int) -> float:
+    """The factor between the heirs' first year and the old series' last, as it is or against the other series."""
+    year, values = panel.per_year, padded(panel.values, panel.per_year, 2 * panel.per_year)
+    after, before = (values[:, start : start + year] for start in (cut + year, cut))
+    new = after[heirs].sum(axis=0)
+    both = (new > 0) & ~np.isnan(before[old])
+    others = np.where(np.isnan(after + before), 0, [after, before])[:, :, both].sum(axis=(1, 2))
+    own = ratio(new[both].sum(), before[old, both].sum())
+    sizes = np.array([own, ratio(own, ratio(*others)), ratio(new[0], before[old, -1])])
+    return float(np.fmin.reduce(np.fmax(sizes, ratio(1.0, sizes, otherwise=np.inf))))

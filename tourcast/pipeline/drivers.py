@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from tourcast.aggregate.adjustments import combined_factor
-from tourcast.core.arrays import Array, mean
+from tourcast.core.arrays import Array, mean, ratio
 from tourcast.core.measure import Measure
 from tourcast.core.memo import remember
 from tourcast.core.panel import Panel
@@ -44,7 +44,7 @@ class DriverInputs:
                 effect, driver = Shocks(setup.shocks, detect=False, spared=~struck), _as_panel(past, name)
                 removal = remember(("usual driver", effect, driver, horizon), partial(effect.remove, driver, horizon))
                 usual_past[name] = removal.usual.values
-                usual_future[name] = future[name] / removal.factor[:, past.n_periods :]
+                usual_future[name] = ratio(future[name], removal.factor[:, past.n_periods :], otherwise=0)
         return cls(future, usual_past, usual_future)
 
 

@@ -13,7 +13,7 @@ from tourcast.core.fingerprint import derive_seed
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
-from tourcast.effects.base import Effect, Removal, Replaced, remove_all
+from tourcast.effects.base import Effect, Removal, remove_all
 from tourcast.effects.breaks import Breaks
 from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
@@ -78,9 +78,9 @@ class Member:
         values = self.past.measure.bounded(self.removal.usual.values)
         return replace(self.removal.usual, values=values, drivers=self.drivers.usual_past, future_drivers={})
 
-    def forecast(self, horizon: int, plan: ReplayPlan, wanted: ReplayPlan) -> tuple[Forecast, tuple[Replaced, ...]]:
-        """In the data's terms, with replays from the `wanted` origins. A model that replays in one pass uses all of
-        `plan` to decide on reconciliation."""
+    def forecast(self, horizon: int, plan: ReplayPlan, wanted: ReplayPlan) -> tuple[Forecast, Removal]:
+        """In the data's terms, with replays from the `wanted` origins; and all that was removed for it. A model that
+        replays in one pass uses all of `plan` to decide on reconciliation."""
         growth = stated_growth(self.setup.long_run_growth, self.past)
         future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon, growth)
         seed = derive_seed(self.setup.seed, "model")
@@ -93,7 +93,7 @@ class Member:
         else:
             replays = forecast.replays[np.isin(plan.origins, wanted.origins)][..., : wanted.horizon]
         restored = self.removal.restore(replace(forecast, replays=replays), wanted.origins)
-        return restored, self.removal.followed_by(cleaning).replaced
+        return restored, self.removal.followed_by(cleaning)
 
     def _from_earlier(self, seed: int, origin: int, horizon: int) -> Array:
         """Drivers that are known in advance keep their values, and the others are forecast again."""

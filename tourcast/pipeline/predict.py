@@ -30,18 +30,19 @@ def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals:
     observed = np.where(disturbed | np.isnan(members[0].usual.values), np.nan, past.values)
     plan = ReplayPlan.of(observed, past.timeline) if intervals or setup.total_levels else ReplayPlan()
     wanted = plan.affordable(model.refits, past.n_periods) if intervals else ReplayPlan()
-    forecasts, replaced = zip(*(member.forecast(horizon, plan, wanted) for member in members), strict=True)
+    forecasts, removals = zip(*(member.forecast(horizon, plan, wanted) for member in members), strict=True)
     forecast = mean_forecast(forecasts, weights)
     spread = None
     if intervals:
-        spread = _spread(members, weights, wanted, forecast, observed)
+        doubt = weighted_mean([removal.doubt for removal in removals], weights)
+        spread = _spread(members, weights, wanted, forecast, observed, doubt)
     return Prediction(
         points=np.where(Roster.of(past).ended[:, None], np.nan, past.measure.bounded(forecast.points)),
         spread=spread,
         fitted=forecast.fitted,
         details=forecast.details,
         shocks=max((member.removal.shocks for member in members), key=len),
-        replaced=tuple(each for own in replaced for each in own),
+        replaced=tuple(each for removal in removals for each in removal.replaced),
         drivers={name: values for member in members for name, values in member.drivers.future.items()},
         notices=forecast.notices,
     )
@@ -52,7 +53,7 @@ def _points(past: Panel, model: Model, horizon: int, setup: Setup) -> Array:
 
 
 def _spread(
-    members: list[Member], weights: list[float], plan: ReplayPlan, forecast: Forecast, observed: Array
+    members: list[Member], weights: list[float], plan: ReplayPlan, forecast: Forecast, observed: Array, doubt: Array
 ) -> Spread:
     """Errors are compared with the effects taken out, so that those from before and after a break are alike."""
     assert forecast.replays is not None
@@ -66,6 +67,6 @@ def _spread(
         past.measure.bounded(forecast.replays / plan.outcomes(factor[:, : past.n_periods])),
         plan.outcomes(usual),
         factor[:, past.n_periods :],
-        weighted_mean([removal.doubt for removal in removals], weights),
+        doubt,
         None if forecast.alternative is None else past.measure.bounded(forecast.alternative),
     )

@@ -12,6 +12,7 @@ import numpy as np
 
 from tourcast.core.arrays import (
     Array,
+    any_in_row,
     by_cycle,
     carry_both_ways,
     latest_seen,
@@ -41,6 +42,7 @@ _NOISE_WIDTH = 0.8  # less again, since noise is measured with that year's wande
 _GROWTH_DOUBT = 0.8  # a mean absolute error over a standard deviation
 _HIDDEN_NOISE = 0.4  # more noise in a series that has not settled, since a shock's gap takes in part of it
 _MOST_NOISE, _MOST_WANDER = 0.6, 0.35  # beyond these, the errors were those of a series near zero
+_REGULAR = 0.05  # a series that moves less than this is no random count
 _LUMPY_YEARS = 8
 _FACTORS = 32
 _TYPICAL_CORRELATION = 0.3
@@ -68,11 +70,15 @@ def calibrate(
         plan,
         changes,
         noise,
+        (~np.isnan(past.values)).sum(axis=1) <= year + 2 * (year == 1),
         year,
     )
     if past.estimated is not None:
         noise *= 1 + _HIDDEN_NOISE * past.estimated[:, -3 * year :].mean(axis=1)
 
+    # Whole visitors come by chance, however smooth a short history looks.
+    is_count = ~any_in_row(past.values % 1 > 0) & (noise + wander > _REGULAR) & (not measure.is_rate)
+    noise = np.fmax(noise, np.where(is_count, 1 / np.sqrt(level[:, -1] + 1), 0))
     noise, wander = np.minimum(noise, _MOST_NOISE), np.minimum(wander, _MOST_WANDER)
     years = np.arange(1, horizon + 1) / year
     steady = long_run.steadiness
@@ -98,6 +104,7 @@ def calibrate(
         measure=measure,
         alternative=np.full(factor.shape, np.nan) if alternative is None else alternative,
         lumpy=lumpy,
+        smallest=np.fmin.reduce(np.where(recent > 0, recent, np.inf), axis=1, initial=np.inf),
         lumps=np.sort(ratio(recent, mean(recent)[:, None], otherwise=0), axis=1),
     )
 
@@ -124,14 +131,16 @@ def _noise(errors: Array, plan: ReplayPlan, changes: Array, year: int) -> Array:
     return _shrunk(own * np.sqrt(year / (year - 1)), evidence, expected, 1.0)
 
 
-def _wander(errors: Array, plan: ReplayPlan, changes: Array, noise: Array, year: int) -> Array:
-    """For each series, how far its level moves in a year. It leans on the panel's."""
+def _wander(errors: Array, plan: ReplayPlan, changes: Array, noise: Array, is_new: Array, year: int) -> Array:
+    """For each series, how far its level moves in a year. It leans on the panel's. A series that `is_new` has not yet
+    shown its season or its direction."""
     weights = 0.5 ** (np.arange(changes.shape[1])[::-1] / _CHANGE_MEMORY) * ~np.isnan(changes)
     count = weights.sum(axis=1)
     moves = np.abs(changes - np.nan_to_num(median(changes) * count / (count + 1))[:, None])
     moves = ratio((weights * np.nan_to_num(moves)).sum(axis=1), count) * 1.2  # a year's mean moves less than its end
     by_noise = np.hypot(_WANDER_BY_NOISE * noise, _TYPICAL_WANDER / 2) if year > 1 else _TYPICAL_WANDER
     by_noise = np.minimum(by_noise, 3 * noise) if year > 1 else by_noise
+    by_noise = np.where(is_new, 2 * _TYPICAL_WANDER, by_noise)
     expected = _shrunk(moves, count, by_noise, _PRIOR_YEARS / 3)
 
     # The mean of a year's months is nearer the origin than the year's end.

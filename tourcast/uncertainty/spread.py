@@ -33,6 +33,8 @@ class Spread:
     """Another course, which has `ALTERNATIVE_CHANCE`. NaN for a series that has none."""
     lumpy: Array
     """The series whose zeros come and go at random. No t describes those, so they repeat their own past."""
+    smallest: Array
+    """For each of them, its smallest value above zero, such as one visitor."""
     lumps: Array
     """Lumpy series × sample, ascending: recent values over their mean."""
 
@@ -66,8 +68,9 @@ class Spread:
             # The next value is above the largest of n by a chance of 1 in n + 1.
             beyond = 1 / ((~np.isnan(self.lumps)).sum(axis=1, keepdims=True) + 1)
             high = quantile(self.lumps, np.minimum(1 + beyond - np.where(low > 0, tail, 2 * tail)[:, None], 1))
-            own = points[self.lumpy]
-            lower[self.lumpy], upper[self.lumpy] = own * np.minimum(low, 1)[:, None], own * np.maximum(high, 1)[:, None]
+            own, step = points[self.lumpy], np.nan_to_num(self.smallest, posinf=1)[:, None]
+            lower[self.lumpy] = np.floor(own * np.minimum(low, 1)[:, None] / step + 0.5).clip(max=own // step) * step
+            upper[self.lumpy] = np.maximum(np.ceil(own * high[:, None] / step - 0.5), np.ceil(own / step)) * step
         return lower, self.measure.bounded(upper)
 
     def after_estimates(self, estimated: Array) -> Self:

@@ -50,6 +50,7 @@ class Course:
     """Where the level was still moving because of a shock."""
     half_life: Array
     """For each series, in periods."""
+    is_at_bottom: Array
     gap_spread: Array
     """For each series, in the last period."""
 
@@ -109,7 +110,7 @@ class _Disturbance:
         return np.where(self.falling.T, 1, kept)
 
 
-def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
+def fit_course(values: Array, episodes: Sequence[Episode], year: int, is_rate: bool) -> Course:
     """Every series is struck by at least one of the episodes."""
     skipped = max(min(episode.first for episode in episodes) - _YEARS_BEFORE * year, 0)
     values = values.copy()
@@ -125,7 +126,7 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
         return np.pad(part, ((0, 0), (skipped, 0)))
 
     unsettled = whole(disturbance.unsettled)
-    drift = long_run_of(np.where(unsettled, np.nan, values), year).by_year(1).clip(-FASTEST) / year
+    drift = long_run_of(np.where(unsettled, np.nan, values), year, is_rate).by_year(1).clip(-FASTEST) / year
     scar = -_SCAR * np.cumsum(np.square(_missing(disturbance.depth)) * disturbance.falling, axis=1) / year
     plain = logs - drift * np.arange(skipped, values.shape[1]) - scar
     centre = np.nan_to_num(mean(plain))[:, None]
@@ -145,6 +146,7 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int) -> Course:
         depth=whole(disturbance.depth),
         unsettled=unsettled,
         half_life=half_life * year,
+        is_at_bottom=disturbance.falling[:, -1],
         gap_spread=np.sqrt(np.maximum(gap_variance, 0)),
     )
 

@@ -11,7 +11,7 @@ from tourcast.core.arrays import Array, has_values, mean, median, ratio, shifted
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Key, Panel
 from tourcast.core.zeros import patchiness
-from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, smoothed
+from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, rises, smoothed
 
 _STRUCK = 0.75  # of the year before, or of the years after, below which the pandemic struck a series
 _UNUSUAL_IN_PANDEMIC, _UNUSUAL = 2.5, 8  # times the series' median yearly change
@@ -46,7 +46,7 @@ def _pandemic(panel: Panel, logs: Array, usual: Array, usable: Array, declared: 
     fall = smoothed(presumed.shortfall(logs, year)[:, : min(stop - first, 2 * year)], year).max(axis=1)
     had_fall = (fall > -np.log(_STRUCK)) & (fall > np.minimum(_UNUSUAL_IN_PANDEMIC * usual, np.log(2)))
     has_past = (~np.isnan(logs[:, max(first - 2 * year, 0) : first])).sum(axis=1) >= year
-    struck = open_to_it & usable & np.where(has_past, had_fall, depth[:, first:stop].max(axis=1) > -np.log(_STRUCK))
+    struck = open_to_it & usable & np.where(has_past, had_fall, _climbed(logs, span, year))
     if not struck.any():
         return []
     deep = np.flatnonzero(median(np.where(np.isnan(logs), np.nan, depth)[struck, :stop].T) > -np.log(_STRUCK))
@@ -54,6 +54,15 @@ def _pandemic(panel: Panel, logs: Array, usual: Array, usable: Array, declared: 
         deep = np.array([first])
     series = open_to_it if struck.sum() >= (open_to_it & usable).sum() / 3 else struck
     return [replace(presumed, series=series, first=min(deep[0], first + year // 6), stop=deep[-1] + 1)]
+
+
+def _climbed(logs: Array, pandemic: slice, year: int) -> Array:
+    """Whether a series rose out of the pandemic by more than it grows anyway, and than its noise can explain."""
+    changes, since = rises(logs, year), max(pandemic.stop, 0) + year
+    steepest = np.fmax.reduce(changes[:, max(pandemic.start, 0) : since], axis=1)
+    growth = np.fmax(mean(changes[:, since:]), 0)
+    noise = np.nan_to_num(median(np.abs(np.diff(logs - shifted(logs, year), axis=1)))) * (year > 1)
+    return steepest - growth > -np.log(_STRUCK) + 2 * noise
 
 
 def _collapses(panel: Panel, usual: Array, usable: Array, known: Sequence[Episode]) -> list[Episode]:

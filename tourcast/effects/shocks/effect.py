@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tourcast.core.arrays import Array, has_values
+from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
 from tourcast.effects.base import MeasuredShock, Removal, Replaced
 from tourcast.effects.calendar import LearnedCalendar
@@ -61,7 +62,7 @@ class Shocks:
         calm = past.with_values(np.where(window, np.nan, past.values[rows]))
         feasts = self.calendar.select(rows).remove(calm, horizon).factor
         values = past.values[rows] / feasts[:, :now]
-        course = fit_course(values, episodes, year)
+        course = fit_course(values, episodes, year, past.measure.is_rate)
         seen = np.cumsum(~np.isnan(values), axis=1)
         has_past = (seen * ~np.maximum.accumulate(course.unsettled, axis=1)).max(axis=1) >= year
         recovered = Recovered.of(course, episodes, has_past, horizon, year)
@@ -72,6 +73,7 @@ class Shocks:
             disturbed, widened(recovered.usual_path(course) * feasts[:, :now]), past.values / factor[:, :now]
         )
         found = [each for each in everywhere if each.declared is None][-MOST_REPORTED:]
+        unused = ~has_past & np.any([each.series & bool(each.recovery.ceiling) for each in episodes], axis=0)
         measured = []
         for whole, episode in zip(everywhere, episodes, strict=True):
             if whole.declared is not None or whole in found:
@@ -96,19 +98,14 @@ class Shocks:
             widened(recovered.doubt, 0),
             Replaced.where("shock", disturbed & ~np.isnan(past.values), usual),
             tuple(measured),
-            notices=(detection_notice(found, past),) if found else (),
-            alternative=_if_it_returns(everywhere, past, horizon),
+            notices=((detection_notice(found, past),) if found else ())
+            + notice_for(past, widened(unused, False), "ceiling_unused"),
+            alternative=widened(recovered.alternative),
         )
 
 
 def _hoped_for(episodes: Sequence[Episode], past: Panel) -> Array:
     hoped = np.zeros(past.n_series, dtype=bool)
     for episode in episodes:
-        hoped |= episode.series & (episode.hope_ends >= past.n_periods)
+        hoped |= episode.series & (episode.hope_ends >= past.n_periods or episode.recovery.ceiling is not None)
     return hoped
-
-
-def _if_it_returns(episodes: Sequence[Episode], past: Panel, horizon: int) -> Array | None:
-    """A series that collapsed alone within the last year is forecast to stay down, but it may come back."""
-    recent = [each.series for each in episodes if each.hope_ends == each.first > past.n_periods - max(past.per_year, 3)]
-    return np.where(np.any(recent, axis=0)[:, None], np.ones(horizon), np.nan) if recent else None

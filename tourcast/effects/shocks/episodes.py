@@ -16,6 +16,7 @@ PANDEMIC_START, PANDEMIC_END = Period.parse("2020-02"), Period.parse("2023-03")
 _YEARS_OF_PATIENCE = 0.5  # after a window, for which a series that is still down is expected back
 _YEARS_OF_CLIMB = 1.5  # after that, in which a series that goes on to be much higher was still recovering
 _ORDINARY_RISE = 0.3  # on a year before
+SHUT = 1.5  # a depth
 _DEEPEST = 4.0
 
 
@@ -69,28 +70,50 @@ class Episode:
         years tell it too, and are all there is for data that starts inside the shock."""
         position, depth = np.arange(self.first, logs.shape[1]), np.zeros(logs.shape)
         shortfall = self.shortfall(logs, year)
-        shortfall = np.where(position < self.stop, np.abs(shortfall), shortfall) * (position < self.hope_ends)
-        climb = _climb(logs[:, self.first : self.reach(year) + 2 * year], year)
-        climb = padded(climb, after=len(position) - climb.shape[1]) * (position < self.reach(year))
+        hoped = (position < self.hope_ends) | _until_return(
+            shortfall, position >= self.hope_ends, year, bool(self.recovery.ceiling)
+        )
+        shortfall = np.where(position < self.stop, np.abs(shortfall), shortfall) * hoped
+        near = _climb(logs[:, self.first : self.reach(year) + 2 * year], year)
+        climb = padded(near, after=len(position) - near.shape[1]) * (position < self.reach(year))
+        if self.reach(year) < logs.shape[1]:  # a market can stay shut for years longer, and then open
+            far = _climb(logs[:, self.first :], year)
+            climb = np.where(_until_return(far, position >= self.reach(year), year), far, climb)
         before = min(self.first, 1)  # the period before the shock is at no depth, if the data has one
         depths = smoothed(np.pad([shortfall, climb], ((0, 0), (0, 0), (before, 0))), year)
         depth[:, self.first :] = depths.max(axis=0)[:, before:]
         return np.clip(depth, 0, _DEEPEST)
 
 
+def _until_return(depth: Array, later: Array, year: int, is_stated: bool = False) -> Array:
+    """Series × period: the `later` periods in which a series was still shut, if it has opened again since or if the
+    spec states that it will."""
+    shut = np.minimum.accumulate(~later | ~(depth < SHUT), axis=1)
+    return shut & later & ((mean(depth[:, -max(year // 4, 1) :]) < SHUT) | is_stated)[:, None]
+
+
 def _climb(logs: Array, year: int) -> Array:
     """Series × period: how much higher the same season went on to be."""
     normal = logs.copy()
-    if logs.shape[1] > year > 1:
+    if year > 1 and logs.shape[1] >= year - year // 6:
         # The last year has no later one. It was as far below its latest periods as it looks, unless those were no
         # higher than a year before: then the difference is the season's.
         latest = logs[:, -max(year // 4, 1) :]
-        risen = mean(latest - shifted(logs, year)[:, -latest.shape[1] :])[:, None]
+        risen = rises(logs, year)[:, -1:]
         normal[:, -year:] += np.nan_to_num(
             np.minimum(mean(latest)[:, None] - logs[:, -year:], (risen - _ORDINARY_RISE) / 2)
         ).clip(0)
     later = np.fmax.accumulate(by_cycle(normal, year)[:, ::-1], axis=1)[:, ::-1].reshape(len(logs), -1)
     return later[:, : logs.shape[1]] - logs
+
+
+def rises(logs: Array, year: int) -> Array:
+    """Series × period: the last quarter's change on a year before. With just one year of data, its first period
+    stands for the year before its last."""
+    changes = logs - shifted(logs, year)
+    if year - year // 6 <= logs.shape[1] <= year:
+        changes[:, -1] = logs[:, -1] - logs[:, 0]
+    return trailing_mean(changes, max(year // 4, 1))
 
 
 def pandemic_span(timeline: Timeline) -> slice:

@@ -9,12 +9,13 @@ import numpy as np
 from tourcast.core.arrays import Array, carry_by_season, padded
 from tourcast.core.measure import from_log
 from tourcast.effects.shocks.course import Course
-from tourcast.effects.shocks.episodes import Episode
+from tourcast.effects.shocks.episodes import SHUT, Episode
 
 YEARS_FOLLOWED = 5  # after its window
 _MOST_GAIN = np.log(1.5)  # beyond this above its old path, a series has grown, and the model should see that
 _MOST_UNSEEN = 0.5  # with no data from before, how much of a recovery can be inferred to be still to come
 _SPEED_DOUBT = 0.5  # of the way that is still to go
+_DOWN = 0.3  # of its ceiling, below which a series may well stay where it is
 _MOST_DOUBT = 0.7
 
 
@@ -30,6 +31,8 @@ class Recovered:
     half_life: Array
     doubt: Array
     """Series × horizon: how uncertain the logarithm of `share` is."""
+    alternative: Array
+    """Series × horizon: the share if a series that is still down does the opposite of its forecast. Otherwise NaN."""
 
     @classmethod
     def of(cls, course: Course, episodes: Sequence[Episode], has_past: Array, horizon: int, year: int) -> Self:
@@ -40,6 +43,8 @@ class Recovered:
         past = shift + course.gap - growth
         # A climb is never carried on past the old path, however steep it is.
         highest = np.where(has_past, np.maximum(past[:, -1], 0), past[:, -1] + _MOST_UNSEEN)
+        # Nor does a series climb that is all but shut, with no return hoped for and no sign of one.
+        highest = np.where((past[:, -1] < -SHUT) & (course.depth[:, -1] < SHUT / 10), past[:, -1], highest)
         ceiling, half_life = np.exp(np.minimum(shift[:, -1], highest)), course.half_life.copy()
         for episode in episodes:
             if past.shape[1] <= episode.stop + YEARS_FOLLOWED * year:
@@ -50,7 +55,13 @@ class Recovered:
         ahead = latest + (ceiling[:, None] - latest) * closed
         speed = _SPEED_DOUBT * np.log(ahead / latest) * np.sqrt(1 - closed)
         doubt = np.minimum(np.hypot(speed, course.gap_spread[:, None] * closed), _MOST_DOUBT)
-        return cls(shift, growth, np.hstack([np.exp(past), ahead]), ceiling, half_life, doubt)
+        alternative = np.where(
+            course.is_at_bottom[:, None] & (latest < _DOWN * ceiling[:, None]), latest, np.full(horizon, np.nan)
+        )
+        for episode in episodes:
+            if episode.hope_ends == episode.first > past.shape[1] - max(year, 3):  # it fell alone, and lately
+                alternative[episode.series] = 1
+        return cls(shift, growth, np.hstack([np.exp(past), ahead]), ceiling, half_life, doubt, alternative)
 
     def usual_path(self, course: Course) -> Array:
         """Series × past: what the model is shown where the data says nothing of ordinary times."""

@@ -41,7 +41,7 @@ class Batched(Model):
         data = Prepared.of(measure.unbounded(past.values), year, origins)
         logs = self.logs_ahead(data)
         changes = YearlyChanges(measure.unbounded(past.observed), year)
-        long_runs = [LongRun.of(changes.before(origin)) for origin in origins]
+        long_runs = [LongRun.of(changes.before(origin), measure.is_rate) for origin in origins]
         logs[-1] = _season_shrunk(logs[-1], data)
         horizons = [future.replay_horizon] * len(future.replay_from) + [max(future.horizon, year)]
         stated = [None] * len(future.replay_from) + [future.long_run_growth]
@@ -49,7 +49,7 @@ class Batched(Model):
             _continued(logs[at], data, data.origins[at], long_runs[at], stated[at], horizons[at])
             for at in range(len(origins))
         )
-        points = _at_the_mean(latest, measure.unbounded(past.values), year)[:, : future.horizon]
+        points = _at_the_mean(latest, measure.unbounded(past.values), year, future.long_run_growth)[:, : future.horizon]
         replays = np.reshape(earlier, (len(earlier), past.n_series, future.replay_horizon))
         too_early = FIRST_YEARS * year > np.cumsum(~np.isnan(past.values), axis=1)[:, origins[:-1] - 1].T
         return Forecast(
@@ -97,7 +97,7 @@ def _continued(
     return values.reshape(len(logs), -1)[:, :horizon] * data.unit
 
 
-def _at_the_mean(points: Array, past: Array, year: int) -> Array:
+def _at_the_mean(points: Array, past: Array, year: int, stated: Array | None) -> Array:
     """Where zeros come and go at random, the median is often zero and years would add up too low. Such a series is
     forecast at its recent mean, times as much of its season as stands out from the noise."""
     rows = np.flatnonzero(patchiness(past, year)[:, 0] > 0)
@@ -112,6 +112,8 @@ def _at_the_mean(points: Array, past: Array, year: int) -> Array:
     kept = np.clip(1 - ratio(_SEASON_DOUBT * noise, mean(np.square(season - 1)), otherwise=1), 0, 1)
     shape = 1 + np.nan_to_num(kept)[:, None] * (season - 1)
     points[rows] = level[:, None] * shape[:, (now + np.arange(points.shape[1])) % year]
+    if stated is not None:
+        points[rows] *= (1 + np.nan_to_num(stated[rows, None])) ** (np.arange(points.shape[1]) // year)
     return points
 
 

@@ -38,8 +38,9 @@ class LongRun:
     """How many yearly changes it has."""
 
     @classmethod
-    def of(cls, changes: Array) -> Self:
-        """`changes` is series × year, from `YearlyChanges`."""
+    def of(cls, changes: Array, is_rate: bool = False) -> Self:
+        """`changes` is series × year, from `YearlyChanges`. A rate, such as occupancy, typically does not grow."""
+        typical = 0 if is_rate else _TYPICAL
         years = (~np.isnan(changes)).sum(axis=1)
         own = np.nan_to_num(mean(changes))
         # One made-up year of ordinary spread keeps a short run of like years from passing for steady.
@@ -47,9 +48,9 @@ class LongRun:
         spread = np.sqrt((squares + np.square(2 * _STEADY_SPREAD)) / np.maximum(years, 1))
         shared = median(changes.T)
         known = np.count_nonzero(~np.isnan(shared))
-        panel = np.median(own[years >= np.median(years)]) - _TYPICAL
+        panel = np.median(own[years >= np.median(years)]) - typical
         panel *= _trust(_PANEL_SPREAD, np.nan_to_num(np.sqrt(mean(np.square(shared - mean(shared))))), np.array(known))
-        base, trust = _TYPICAL + min(panel, _BOOM_KEPT * panel), _trust(_OWN_SPREAD, spread, years)
+        base, trust = typical + min(panel, _BOOM_KEPT * panel), _trust(_OWN_SPREAD, spread, years)
         unsteady = (spread / (_STEADY_SPREAD + _STEADY_SHARE * np.abs(own))) ** 4
         steadiness = np.clip((years - 2) / (_YEARS_TO_BE_STEADY - 2), 0, 1) / (1 + unsteady)
         # A series that does not move at all needs no long history to be believed.
@@ -94,5 +95,5 @@ class YearlyChanges:
         return np.log(np.where(usable, ratio(now, earlier), np.nan)).round(9)
 
 
-def long_run_of(values: Array, per_year: int) -> LongRun:
-    return LongRun.of(YearlyChanges(values, per_year).before(values.shape[1]))
+def long_run_of(values: Array, per_year: int, is_rate: bool) -> LongRun:
+    return LongRun.of(YearlyChanges(values, per_year).before(values.shape[1]), is_rate)

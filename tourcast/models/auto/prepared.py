@@ -19,14 +19,13 @@ from tourcast.core.arrays import (
     shifted,
     trailing_mean,
 )
-from tourcast.core.measure import from_log, to_log
+from tourcast.core.measure import LOG_FLOOR, from_log, to_log
 from tourcast.core.zeros import patchiness
 
 FIRST_YEARS = 3
 """The first season is estimated from this many years, so forecasts from origins among them are not real."""
 YEARS_MODELLED = {1: 5, 4: 2, 12: 2}
 """How far ahead the members forecast. Beyond that their growth is continued, fading."""
-_FLOOR = 0.03  # of the mean, added so that zeros have a logarithm
 _MOST_LEAN = 0.8
 _GROWTH_MEMORY = 12  # the half-life, in years, of a change's weight in the usual growth
 _OWN_GROWTH = 0.012  # how far a series' lasting growth tends to lie from its panel's
@@ -53,7 +52,7 @@ class Prepared:
     def of(cls, values: Array, year: int, origins: Array) -> Self:
         unit = mean(values)[:, None]
         unit = np.where(unit > 0, unit, 1)
-        floor = np.maximum(_FLOOR - np.nanmin(values, axis=1, keepdims=True) / unit, 0)
+        floor = np.maximum(LOG_FLOOR - np.nanmin(values, axis=1, keepdims=True) / unit, 0)
         floor += 4 * patchiness(values, year)  # more than intervals need, since any curve that is left lowers the sums
         run_in = year + 1
         logs = padded(to_log(values / unit, floor).astype(np.float32), before=run_in)
