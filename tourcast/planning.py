@@ -14,20 +14,22 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.core.steps import Step, Work
-from tourcast.effects.blank_seasons import with_closed_seasons
 from tourcast.models.base import Model
 from tourcast.models.external.custom import wrap
+from tourcast.pipeline.projecting import Aims, projection_step
 from tourcast.pipeline.setup import Setup
-from tourcast.pipeline.steps import prediction_step, projection_step
-from tourcast.reading.read import Reading, read_panel
+from tourcast.pipeline.steps import measure_steps, prediction_step
+from tourcast.reading.settings import KNOWN, USUAL_FUTURE, Driver
 from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.spec.cautions import cautions
 from tourcast.spec.checks import check_against, check_alone, check_horizon, check_totals
+from tourcast.spec.inputs import Inputs, read_inputs, with_drivers
 from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
-from tourcast.spec.origin import beside
+from tourcast.spec.outlook_checks import check_driver_settings, check_measures
+from tourcast.spec.years import in_own_years
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Plan:
     forecasts: Mapping[str, Step]
     """The projection of each model of `forecast`. Its `needs` hold the prediction."""
     unadjusted: Step | None
-    """The headline without the analyst's adjustments, if there are any."""
+    """The headline without the analyst's adjustments, if there are any. It has no ranges."""
     what_ifs: Mapping[str, tuple[Step, Step]]
     """Each what-if's baseline and its own projection."""
     scenarios: Mapping[str, tuple[Scenario, Work[ScenarioResult]]]
@@ -75,26 +77,36 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
     """Raises `InputError` with every fault that can be found."""
     if data is not None:
         draft = replace(draft, spec=_with_data(draft.spec, data))
-    spec = draft.spec
+    spec, unstated, plain_years = in_own_years(draft.spec)
+    draft = replace(draft, spec=spec).with_problems(unstated)
     own = {name: wrap(model) for name, model in own_models.items()}
     names = Names(spec, {name: model for name, model in own.items() if model is not None})
     if strangers := [name for name, model in own.items() if model is None]:
         raise InputError(*(Problem.of("not_a_model", ("models", name), name=name) for name in strangers))
     draft = draft.with_problems([*names.unknown(), *names.malformed(), *check_alone(spec)])
-    if not (draft.intact("data") and draft.intact("series")):
+    if not all(map(draft.intact, ("data", "series", "measures"))) or [
+        *check_measures(spec),
+        *check_driver_settings(spec),
+    ]:
         draft.finished()
     try:
-        reading = _read(spec, data)
+        inputs = read_inputs(spec, data)
+        what_ifs = {
+            name: with_drivers(
+                inputs.panel, spec, each.merged_drivers(spec.series.drivers), ("what_ifs", name, "drivers")
+            )[0]
+            for name, each in spec.what_ifs.items()
+        }
     except InputError as error:
         raise spec.origin.error([*draft.problems, *error.problems]) from None
-    if too_much := [*check_horizon(spec, reading.panel), *check_totals(spec, reading.panel)]:
+    if too_much := [*check_horizon(spec, inputs.panel), *check_totals(spec, inputs.panel)]:
         draft.with_problems(too_much).finished()
-    context = _context(spec, reading.panel, names.resolved())
+    context = _context(spec, inputs, names.resolved())
     later = check_against(spec, context)
     if not draft.intact("forecast"):  # these depend on the horizon and the headline
-        later = (problem for problem in later if problem.path[:1] not in (("targets",), ("what_ifs",)))
+        later = (problem for problem in later if problem.path[:1] not in (("targets",), ("what_ifs",), ("limits",)))
     draft.with_problems(later).finished()
-    return _compile(spec, context, reading)
+    return _compile(spec, context, replace(inputs, notices=(*inputs.notices, *plain_years)), what_ifs)
 
 
 def _with_data(spec: Spec, data: Path | pd.DataFrame) -> Spec:
@@ -102,33 +114,17 @@ def _with_data(spec: Spec, data: Path | pd.DataFrame) -> Spec:
     return spec.model_copy(update={"data": spec.data.model_copy(update={"path": path, "synthetic": False})})
 
 
-def _read(spec: Spec, data: Path | pd.DataFrame | None) -> Reading:
-    if data is None:
-        if spec.data.path is None:
-            raise InputError(Problem.of("no_data", ("data",)))
-        # Joining to the path as typed keeps messages short.
-        folder = spec.origin.file.parent if spec.origin.file and spec.origin.file.exists() else spec.origin.folder
-        data = beside(folder, spec.data.path)
-    reading = read_panel(data, spec.data, spec.series)
-    panel, closed = with_closed_seasons(reading.panel)
-    return replace(reading, panel=panel, notices=reading.notices + closed)
-
-
-def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
+def _context(spec: Spec, inputs: Inputs, models: Mapping[str, Model]) -> Context:
+    panel, forecast = inputs.panel, spec.forecast
     setup = Setup(
         seed=spec.seed,
         shocks=tuple(spec.shocks.values()),
         breaks=tuple(spec.breaks.values()),
         detect_shocks=spec.detect_shocks,
-        driver_models={
-            name: models[driver.future].without(panel.drivers, panel)
-            for name, driver in spec.series.drivers.items()
-            if driver.future in models
-        },
-        long_run_growth=spec.forecast.long_run_growth,
+        driver_models=_driver_models(spec.series.drivers, models, panel),
+        long_run_growth=forecast.long_run_growth,
         total_levels=levels_of(spec.series.totals, panel.key_names),
     )
-    forecast = spec.forecast
     return Context(
         panel,
         models,
@@ -136,7 +132,14 @@ def _context(spec: Spec, panel: Panel, models: Mapping[str, Model]) -> Context:
         forecast.periods_after(panel),
         forecast.levels,
         setup,
+        inputs.measures,
     )
+
+
+def _driver_models(drivers: Mapping[str, Driver], models: Mapping[str, Model], panel: Panel) -> dict[str, Model]:
+    """A known future may run out too."""
+    names = {name: USUAL_FUTURE if driver.future == KNOWN else driver.future for name, driver in drivers.items()}
+    return {name: models[model].without(panel.drivers, panel) for name, model in names.items() if model in models}
 
 
 def _unexplained(adjustment: Adjustment) -> Adjustment:
@@ -144,47 +147,63 @@ def _unexplained(adjustment: Adjustment) -> Adjustment:
     return adjustment.model_copy(update={"reason": ""})
 
 
-def _compile(spec: Spec, context: Context, reading: Reading) -> Plan:
-    def projection(label: str, name: str, adjustments: tuple[Adjustment, ...], setup: Setup = context.setup) -> Step:
-        adjustments = tuple(map(_unexplained, adjustments))
-        begun = (
-            tuple(_unexplained(item) for item in judgement(name) if item.has_begun(context.panel))
-            if adjustments
-            else ()
-        )
-        prediction = prediction_step(
-            f"{label}: {name}",
-            context.panel,
-            context.models[name],
-            context.horizon,
-            replace(setup, begun_steps=begun, driver_changes=tuple(item for item in adjustments if item.driver)),
-        )
-        targets = tuple(spec.targets.values())
-        return projection_step(
-            f"{label}: totals and ranges of {name}", prediction, setup, context.levels, adjustments, targets
-        )
-
+def _compile(spec: Spec, context: Context, inputs: Inputs, what_if_panels: Mapping[str, Panel]) -> Plan:
     def judgement(name: str) -> tuple[Adjustment, ...]:
         return spec.forecast.adjust if name == spec.headline else ()
 
+    def projection(
+        label: str,
+        name: str,
+        adjustments: tuple[Adjustment, ...],
+        panel: Panel = context.panel,
+        setup: Setup = context.setup,
+        baseline: Step | None = None,
+        ranges: bool = True,
+    ) -> Step:
+        adjustments = tuple(map(_unexplained, adjustments))
+        begun = tuple(_unexplained(item) for item in judgement(name) if adjustments and item.has_begun(panel))
+        setup = replace(setup, begun_steps=begun, driver_changes=tuple(item for item in adjustments if item.driver))
+        of_value = replace(setup, begun_steps=tuple(item for item in begun if item.measure not in spec.measures))
+        aims = Aims(adjustments, tuple(spec.limits.values()), tuple(spec.targets.values()), context.levels)
+        inputs = f"{label}: {name}", panel, context.models[name], context.horizon
+        return projection_step(
+            f"{label}: totals and ranges of {name}",
+            prediction_step(*inputs, of_value),
+            measure_steps(*inputs, setup, context.measures),
+            context.measures,
+            setup,
+            aims if ranges else replace(aims, targets=(), levels=()),
+            baseline,
+        )
+
     what_ifs = {}
     for label, what_if in spec.what_ifs.items():
-        name = what_if.model or spec.headline
-        setup = replace(context.setup, shocks=tuple(what_if.merged_shocks(spec.shocks).values()))
-        what_ifs[label] = (
+        name, drivers = what_if.model or spec.headline, spec.series.drivers
+        setup = replace(
+            context.setup,
+            shocks=tuple(what_if.merged_shocks(spec.shocks).values()),
+            driver_models=_driver_models(drivers | what_if.merged_drivers(drivers), context.models, context.panel),
+        )
+        # A number that the analyst has set belongs to the baseline, and a what-if moves on from it.
+        baseline, relative = (
             projection("forecast", name, judgement(name)),
-            projection(label, name, judgement(name) + what_if.adjust, setup),
+            tuple(item for item in judgement(name) if item.set_ is None),
+        )
+        inherits = baseline if relative != judgement(name) else None
+        what_ifs[label] = (
+            baseline,
+            projection(label, name, relative + what_if.adjust, what_if_panels[label], setup, inherits),
         )
     scenarios: dict[str, Scenario] = dict(spec.scenarios)
     if not scenarios and (backtest := DefaultBacktest.fitting(context)):
         scenarios["backtest"] = backtest
     return Plan(
         spec=spec,
-        dataset=reading.dataset,
+        dataset=inputs.dataset,
         context=context,
-        notices=merged([*reading.notices, *cautions(spec, context)]),
+        notices=merged([*inputs.notices, *cautions(spec, context)]),
         forecasts={name: projection("forecast", name, judgement(name)) for name in context.forecast_models},
-        unadjusted=projection("unadjusted", spec.headline, ()) if spec.forecast.adjust else None,
+        unadjusted=projection("unadjusted", spec.headline, (), ranges=False) if spec.forecast.adjust else None,
         what_ifs=what_ifs,
         scenarios={name: (scenario, scenario.plan(name, context)) for name, scenario in scenarios.items()},
     )

@@ -32,14 +32,17 @@ function labelAxis(labels, letters) {
 
 function timeAxis(periods, width) {
   const [first, last] = extent(periods.map((period) => Date.parse(dateOf(period))));
-  const months = (last - first) / 2.63e9, sample = String(periods[0] ?? "");
+  const months = (last - first) / 2.63e9, sample = String(periods[0] ?? ""), isFiscal = sample.includes("/");
   const format = sample.includes("Q") ? "%Y-Q%q" : sample.includes("-") ? "%Y-%m" : "%Y";
   const shortest = { "%Y": 12, "%Y-Q%q": 3, "%Y-%m": 1 }[format];
-  const step = [1, 3, 6, 12, 24, 60, 120, 240, 600].find((size) => size >= shortest && months / size <= width / (size < 12 ? 110 : 62)) ?? 1200;
+  const step = [1, 3, 6, 12, 24, 60, 120, 240, 600].find((size) => size >= shortest && months / size <= width / (size < 12 || isFiscal ? 110 : 62)) ?? 1200;
   const margin = 0.015 * (last - first) || 2.63e9 * shortest;
+  // A fiscal year stands at the calendar year in which it starts, and no date format writes its name.
+  const named = isFiscal ? [...new Set(periods)].filter((period) => parseInt(period) % (step / 12) === 0) : null;
   return {
+    ...(named && { tickmode: "array", tickvals: named.map(dateOf), ticktext: named }),
     ...AXIS, type: "date", range: [first - margin, last + margin].map((time) => new Date(time).toISOString()), ticks: "outside", ticklen: 4,
-    tickcolor: "#9aa5b1", tick0: "2000-01-01", dtick: `M${step}`, tickformat: step < 12 ? format : "%Y", hoverformat: format, tickangle: 0,
+    tickcolor: "#9aa5b1", tick0: "2000-01-01", dtick: `M${step}`, tickformat: step < 12 ? format : "%Y", hoverformat: isFiscal ? "Year starting in %Y" : format, tickangle: 0,
   };
 }
 

@@ -9,7 +9,7 @@ const LOW_TO_HIGH = [[0, PALETTE[0]], [0.5, "#b9a7b5"], [1, PALETTE[1]]];
 const asText = (text) => String(text).replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
 function dateOf(period) {
-  const [year, part = "01"] = String(period).split("-");
+  const [year, part = "01"] = String(period).split("/")[0].split("-");
   return `${year}-${part[0] === "Q" ? String(3 * part[1] - 2).padStart(2, "0") : part}-01`;
 }
 

@@ -13,6 +13,7 @@ function valuesOf(track, node) {
 
 function periodName(ordinal, perYear) {
   const year = Math.floor(ordinal / perYear), part = (ordinal % perYear) + 1;
+  if (perYear === 1 && SERIES.year_starts > 1) return `${year}/${String(year + 1).slice(2)}`;
   return perYear === 1 ? `${year}` : perYear === 4 ? `${year}-Q${part}` : `${year}-${String(part).padStart(2, "0")}`;
 }
 
@@ -59,7 +60,7 @@ function seriesChart(chart) {
   const overlays = scale.overlays.map(({ name, track }, index) => line(name, track, { colour: 2 + index, dash: "dot", markers: true, symbol: "diamond" }));
 
   // A period is drawn at its first day, so a window reaches half a period to either side.
-  const own = SERIES.scales.period, half = 6 / perYear;
+  const own = SERIES.scales.period, half = 6 / perYear + (perYear === 1 && own.per_year > 1 ? SERIES.year_starts - 1 : 0);
   const edge = (ordinal) => Date.UTC(2000, 0, 1) + ((12 * ordinal) / own.per_year - 24000 - half) * 2.629746e9;
   const { first, length } = own.models[0].point;
   return {

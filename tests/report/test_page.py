@@ -129,7 +129,7 @@ def test_past_targets_future_shocks_and_idle_what_ifs(reported, text_of):
     what_ifs = {"quake": {"shocks": {"quake": {"from": 2007, "to": 2007, "effect": "-40%"}}}, "idle": {}}
     text = text_of(reported([[500] * 6], 1, forecast=NAIVE, targets=targets, what_ifs=what_ifs).folder)
     assert "at least 600 in 2003 was missed" in text and "at most 600 in 2004 was met" in text
-    assert "changes demand by −40% from 2007 to 2007" in text and "2007 500 300 −200 −40%" in text
+    assert "changes demand by −40% in 2007" in text and "2007 500 300 −200 −40%" in text
     assert "It changes nothing" in text
 
 

@@ -41,7 +41,7 @@ def test_text_stays_text_and_a_gap_stays_empty(reported):
 
 
 def test_a_table_past_the_limit_names_its_csv_file(reported, monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_CELLS_OF_RECORDS", 200)
+    monkeypatch.setattr(workbook, "MOST_CELLS_OF", dict.fromkeys(workbook.MOST_CELLS_OF, 200))
     results = reported(seasonal(2, 6), forecast=NAIVE)
     book = openpyxl.load_workbook(results.folder / "results.xlsx")
     assert book["predictions"].max_row == 1 and "predictions.csv" in book["predictions"]["A1"].value

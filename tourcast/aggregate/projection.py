@@ -1,22 +1,25 @@
-"""From a prediction to what is published: totals, years, intervals and targets, after any adjustments."""
+"""From predictions to what is published: totals, years, intervals and targets, for every measure."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from tourcast.aggregate.chain import Block, Chain, Quantity
+from tourcast.aggregate.limits import ceiling_of, held_at
+from tourcast.aggregate.overrides import Overridden
 from tourcast.aggregate.targets import Target
-from tourcast.aggregate.totals import Hierarchy, weights_through
-from tourcast.core.arrays import Array, blocks, latest_seen, ratio
-from tourcast.core.panel import Panel
-from tourcast.core.paths import Paths, bounds_of
+from tourcast.aggregate.totals import Hierarchy
+from tourcast.core.arrays import Array, blocks, ratio
+from tourcast.core.figures import Figure, figures_of
+from tourcast.core.paths import bounds_of
 from tourcast.core.timeline import Timeline
 from tourcast.effects.roster import Roster
-from tourcast.uncertainty.simulate import path_count, simulate
-from tourcast.uncertainty.spread import Spread
+from tourcast.uncertainty.simulate import path_count
+
+_TOTAL_VALUES_HELD = 40_000_000  # more totals than fit in this many draws take further passes over the same paths
 
 
 @dataclass(frozen=True)
@@ -35,106 +38,174 @@ class Projection:
     periods: Bands
     years: Bands
     """The years that the forecast completes: actuals where there are any, then the forecast."""
-    targets: list[dict[str, Any]]
+    targets: Sequence[dict[str, Any]] = ()
+    further: Mapping[str, "Projection"] = field(default_factory=dict)
+    """The other measures, their ratios and their real terms."""
+    overridden: Mapping[str, Overridden] = field(default_factory=dict)
+    """By measure."""
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:
-        return cls(**{**output, "periods": Bands(**output["periods"]), "years": Bands(**output["years"])})
+        return cls(
+            Bands(**output["periods"]),
+            Bands(**output["years"]),
+            output["targets"],
+            {name: cls.from_output(each) for name, each in output["further"].items()},
+            {name: Overridden(**each) for name, each in output["overridden"].items()},
+        )
+
+    def of(self, measure: str | None) -> "Projection":
+        """Any other name stands for the value."""
+        return self.further.get(measure or "", self)
 
 
-_TOTAL_VALUES_HELD = 40_000_000  # more totals than fit in this many draws take further passes over the same paths
-
-
-def years_of(roster: Roster, horizon: int) -> Timeline:
+def years_of(rosters: Iterable[Roster], horizon: int) -> Timeline:
     """The years that a forecast completes, together with the estimates of values that are late."""
-    timeline, late = roster.panel.timeline, roster.panel.n_periods - roster.known_until()
+    first = min(rosters, key=Roster.known_until)
+    timeline, late = first.panel.timeline, first.panel.n_periods - first.known_until()
     return timeline.between(timeline.start, timeline.stop - late).years_completed(late + horizon)
 
 
 def project(
-    panel: Panel,
-    points: Array,
-    spread: Spread,
-    factor: Array,
-    hierarchy: Hierarchy,
-    levels: tuple[float, ...],
-    targets: tuple[Target, ...],
-    seed: int,
+    quantities: Mapping[str, Quantity], hierarchy: Hierarchy, levels: tuple[float, ...], targets: tuple[Target, ...]
 ) -> Projection:
-    """`factor` (series × horizon) multiplies the points and every path."""
-    roster, horizon, n_totals = Roster.of(panel), points.shape[1], len(hierarchy.keys)
-    years = panel.timeline.spans(years_of(roster, horizon))
-    series_periods = panel.measure.bounded(
-        np.array([spread.bounds(points, level) for level in levels]).swapaxes(0, 1) * factor
+    """The value comes first, and each measure after the one that it is a ratio to."""
+    (value, lead), *_ = quantities.items()
+    panel, horizon, n_totals = lead.roster.panel, lead.points.shape[1], len(hierarchy.keys)
+    rosters = [each.roster for each in quantities.values()]
+    years, late = (
+        panel.timeline.spans(years_of(rosters, horizon)),
+        panel.n_periods - min(map(Roster.known_until, rosters)),
     )
-
-    # Late values are uncertain too, so the paths start with the first of them.
-    late = panel.n_periods - roster.known_until()
-    unadjusted = _centre(roster, points, panel.n_periods - late)
-    spread = spread.after_estimates(roster.late[:, panel.n_periods - late :])
-    factor = np.hstack([np.ones((panel.n_series, late)), factor])
-    series = unadjusted.times(factor)
-    picked = [panel.matching(target.where) for target in targets]
-    for series_picked, (old, new) in product(picked, roster.renamed.items()):
-        series_picked[new] |= series_picked[old]
-    groups = hierarchy.with_groups(picked)
-    totals = groups.of_forecast(series)
     count = path_count(max(panel.n_series, n_totals) * horizon)
-    series_year_points, total_year_points = series.over(years), totals.over(years)
-    series_years = np.empty((2, len(levels), panel.n_series, len(years)))
+    chain = Chain(quantities, late, years, count)
+    picked = [lead.roster.picked(target.where) for target in targets]
+    groups = hierarchy.with_groups(picked)
+    totals = {name: groups.of_forecast(paths) for name, paths in chain.centre.items()}
+    figures = {
+        each.name: each
+        for name, quantity in quantities.items()
+        for each in figures_of(name, quantity.per, quantity.deflator is not None)
+    }
+    sheets = {
+        name: _Sheet(each, quantities[each.measure], groups, totals, chain.centre, years, levels)
+        for name, each in figures.items()
+    }
 
-    def simulated() -> Iterator[Paths]:
-        for block in simulate(unadjusted, spread, years, panel.per_year, count, seed):
-            block = block.times(factor[block.rows] * ~roster.ended[block.rows, None])
-            series_years[:, :, block.rows] = _round(series_year_points[block.rows], block.over(years), levels)
-            yield block
-
-    total_periods, total_years = (np.empty((2, len(levels), len(groups.keys), size)) for size in (horizon, len(years)))
     assessed = []
-    for rows in blocks(len(groups.keys), max(_TOTAL_VALUES_HELD // (horizon * count), 1)):
-        paths = groups.of_paths(totals.select(rows), simulated(), count)
-        total_periods[:, :, rows] = bounds_of(paths.draws[:, late:], levels)
-        total_years[:, :, rows] = _round(total_year_points[rows], paths.over(years), levels)
+    passes = list(blocks(len(groups.keys), max(_TOTAL_VALUES_HELD // (horizon * count * len(totals)), 1)))
+    passes = passes or [slice(0, 0)] * any(sheet.needs_paths for sheet in sheets.values())
+    for rows in passes if levels else ():
+        sums = {name: np.zeros((rows.stop - rows.start, late + horizon, count), dtype=np.float32) for name in totals}
+        for block in chain.blocks():
+            for name, paths in block.items():
+                groups.add_to(sums[name], rows, paths)
+            for sheet in sheets.values() if rows.start == 0 else ():
+                sheet.note_series(block)
+        # The forecast is the sum of the parts' medians, so the paths are centred on it. This also undoes any weights.
+        block = {
+            name: replace(each.select(rows), draws=sums[name]).centred_on(each.draws[rows, :, 0])
+            for name, each in totals.items()
+        }
+        for sheet in sheets.values():
+            sheet.note_totals(block)
         for row in range(max(rows.start, n_totals), min(rows.stop, n_totals + len(targets))):
-            known = panel.timeline.between(panel.start, panel.start + roster.known_until(picked[row - n_totals]))
-            own = paths.select(slice(row - rows.start, row - rows.start + 1))
-            assessed.append(targets[row - n_totals].assess(known, totals.select(slice(row, row + 1)), own))
-    if years and not groups.keys:
-        deque(simulated(), maxlen=0)
+            target = targets[row - n_totals]
+            sheet = sheets[target.measure or value]
+            known = panel.timeline.between(
+                panel.start, panel.start + sheet.quantity.roster.known_until(picked[row - n_totals])
+            )
+            own = {name: paths.select(slice(row - rows.start, row - rows.start + 1)) for name, paths in block.items()}
+            assessed.append(
+                target.assess(known, partial(sheet.expected, row), sheet.outcomes(own, known.span(target.period)))
+            )
 
-    shown, ended = totals.select(slice(0, n_totals)), hierarchy.wholly_in(roster.ended)
-    return Projection(
-        periods=_bands(
-            [shown.draws[:, late:], series.draws[:, late:]], [total_periods[:, :, :n_totals], series_periods], ended
-        ),
-        years=_bands(
-            [total_year_points[:n_totals], series_year_points],
-            [panel.measure.bounded(each) for each in (total_years[:, :, :n_totals], series_years)],
-            ended,
-        ),
-        targets=assessed,
-    )
+    published = {name: Projection(*sheet.bands(hierarchy)) for name, sheet in sheets.items()}
+    overridden = {name: link.overridden for name, link in chain.links.items() if link.overridden}
+    return replace(published.pop(value), targets=assessed, further=published, overridden=overridden)
 
 
-def _centre(roster: Roster, points: Array, now: int) -> Paths:
-    """The forecast as one path from the position `now` on. A renamed series counts under its new name throughout."""
-    panel = roster.panel
-    line, weights = np.hstack([roster.completed, points]), weights_through(panel, points.shape[1])
-    gone = roster.ended[:, None] & (np.arange(line.shape[1]) > roster.last[:, None])
-    gone[list(roster.renamed)] = True
-    gone |= latest_seen(~np.isnan(line)) < 0  # a series adds nothing before it starts
-    line = np.where(gone, 0, line)
-    weights = None if weights is None else np.where(gone, 0, roster.joined(weights))
-    return Paths(slice(0, panel.n_series), line[:, :now], line[:, now:, None], weights, panel.measure)
+class _Sheet:
+    """The forecast of one figure, and its bounds as they come in, over the groups' totals and then the series."""
 
+    def __init__(
+        self,
+        figure: Figure,
+        quantity: Quantity,
+        groups: Hierarchy,
+        totals: Block,
+        series: Block,
+        years: Sequence[slice],
+        levels: tuple[float, ...],
+    ) -> None:
+        self.figure, self.quantity, self._groups, self._totals = figure, quantity, groups, totals
+        self._years, self._levels, self._horizon = years, levels, quantity.points.shape[1]
+        self._points = [
+            np.concatenate([read(each)[..., 0] for each in (totals, series)])
+            for read in (self._by_period, self._by_year)
+        ]
+        self._bounds = [np.zeros((2, len(levels), *points.shape)) for points in self._points]
+        self._is_drawn = np.full(len(quantity.points), quantity.per is not None)
+        """The series whose own periods have no formula for their bounds."""
+        for amounts in filter(None, quantity.limits):
+            self._is_drawn |= amounts[0].series
+        self.needs_paths = bool(years) or self._is_drawn.any()
 
-def _round(points: Array, draws: Array, levels: tuple[float, ...]) -> Array:
-    """A year's forecast is the sum of its periods' medians, so its bounds are centred on that."""
-    bounds = bounds_of(draws, (*levels, 0))
-    return bounds[:, :-1] * ratio(points[..., 0], bounds[0, -1], otherwise=1)
+    def _by_period(self, block: Block) -> Array:
+        return self.figure.read(lambda name: block[name].draws[:, -self._horizon :])
 
+    def _by_year(self, block: Block) -> Array:
+        return self.figure.read(lambda name: block[name].over(self._years))
 
-def _bands(points: list[Array], bounds: list[Array], ended: Array) -> Bands:
-    point = np.where(ended[:, None], np.nan, np.concatenate(points)[..., 0])
-    lower, upper = np.concatenate(bounds, axis=2)
-    return Bands(point, np.minimum(lower, point), np.maximum(upper, point))
+    def note_series(self, block: Block) -> None:
+        rows, skipped = block[self.figure.top].rows, len(self._groups.keys)
+        self._note(block, slice(skipped + rows.start, skipped + rows.stop), periods=bool(self._is_drawn[rows].any()))
+
+    def note_totals(self, block: Block) -> None:
+        self._note(block, block[self.figure.top].rows, periods=True)
+
+    def _note(self, block: Block, nodes: slice, periods: bool) -> None:
+        for read, points, bounds in list(
+            zip((self._by_period, self._by_year), self._points, self._bounds, strict=True)
+        )[not periods :]:
+            draws = read(block)
+            if self.figure.bottom:  # a future with no visitors has no length of stay
+                draws = np.where(np.isnan(draws), points[nodes, :, None], draws)
+            # A year's forecast is the sum of its periods' medians, so its bounds are centred on that.
+            found = bounds_of(draws, (*self._levels, 0))
+            bounds[:, :, nodes] = found[:, :-1] * ratio(points[nodes], found[0, -1], otherwise=1)
+
+    def expected(self, row: int, span: slice) -> float:
+        return float(
+            self.figure.read(lambda name: self._totals[name].select(slice(row, row + 1)).over([span]))[0, 0, 0]
+        )
+
+    def outcomes(self, block: Block, span: slice) -> Array:
+        """Of one total over one span, centred like the published bounds."""
+        row, draws = block[self.figure.top].rows.start, self.figure.read(lambda name: block[name].over([span]))[0, 0]
+        draws *= ratio(self.expected(row, span), np.median(draws), otherwise=1)
+        return held_at(draws, self._ceiling([span])[row])
+
+    def _ceiling(self, spans: Sequence[slice]) -> Array:
+        roster = self.quantity.roster
+        limits = self.quantity.limits if self.figure.name == self.figure.measure else ()
+        return ceiling_of(limits, self._groups, spans, roster.ended, roster.panel.measure.is_rate)
+
+    def bands(self, hierarchy: Hierarchy) -> tuple[Bands, Bands]:
+        """By period and by year, over the nodes of `hierarchy`."""
+        quantity, skipped = self.quantity, len(self._groups.keys)
+        panel, by_formula = quantity.roster.panel, ~self._is_drawn
+        if by_formula.any() and self._levels:
+            points = self._points[0][skipped:]
+            own = np.array([quantity.spread.bounds(quantity.points, level) for level in self._levels]).swapaxes(0, 1)
+            factor = np.where(quantity.points > 0, ratio(points, quantity.points), quantity.factor)
+            np.copyto(self._bounds[0][:, :, skipped:], own * factor, where=by_formula[:, None])
+        shown = np.r_[: len(hierarchy.keys), skipped : skipped + panel.n_series]
+        periods = [slice(at, at + 1) for at in range(panel.n_periods, panel.n_periods + self._horizon)]
+        bands = []
+        for points, bounds, spans in zip(self._points, self._bounds, (periods, self._years), strict=True):
+            point = np.where(hierarchy.wholly_in(quantity.roster.ended)[:, None], np.nan, points[shown])
+            bounds = held_at(bounds, self._ceiling(spans)) if quantity.limits else bounds
+            lower, upper = panel.measure.bounded(bounds[:, :, shown])
+            bands.append(Bands(point, np.minimum(lower, point), np.maximum(upper, point)))
+        return bands[0], bands[1]

@@ -1,15 +1,15 @@
 """The `targets` section: policy goals, and the chance of meeting them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from tourcast.core.arrays import Array
 from tourcast.core.panel import Panel
-from tourcast.core.paths import Paths
 from tourcast.core.problems import Invalid, Problem
-from tourcast.core.settings import When
+from tourcast.core.settings import Text, When
 from tourcast.core.timeline import Timeline
 from tourcast.core.window import Selection
 
@@ -20,6 +20,9 @@ class Target(Selection):
     period: When = Field(description="A period of the data, or a longer one such as a whole year.")
     at_least: float | None = Field(None, ge=0, description="The level to reach, in the data's units.")
     at_most: float | None = Field(None, ge=0, description="Or a level not to pass.")
+    measure: Text | None = Field(
+        None, description="A measure, or a derived one such as `spending_real`. By default, the value."
+    )
 
     @model_validator(mode="after")
     def _one_level(self) -> Self:
@@ -45,13 +48,12 @@ class Target(Selection):
         if panel.n_series > 1 and not (self.where or has_totals):
             yield Problem.of("target_without_total")
 
-    def assess(self, timeline: Timeline, forecast: Paths, paths: Paths) -> dict[str, Any]:
-        """Both are of the one total that it is about."""
+    def assess(self, timeline: Timeline, forecast: Callable[[slice], float], draws: Array) -> dict[str, Any]:
+        """`forecast` gives the one total that it is about over any span, and `draws` are that total's outcomes."""
         span, year = timeline.span(self.period), timeline.per_year
-        draws = paths.over([span])
 
         def value(years_back: int) -> float:
-            return float(forecast.over([timeline.span(self.period.years_before(years_back))])[0, 0, 0])
+            return forecast(timeline.span(self.period.years_before(years_back)))
 
         expected = value(0)
         reached = draws >= self.level if self.at_least is not None else draws <= self.level

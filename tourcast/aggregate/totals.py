@@ -1,7 +1,7 @@
 """Totals over crossed and nested keys."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
@@ -71,18 +71,13 @@ class Hierarchy:
         draws = self.totals(series.draws, series.future_weights)
         return Paths(slice(0, len(self.keys)), self.totals(series.actuals, before), draws, weights, series.measure)
 
-    def of_paths(self, centre: Paths, blocks: Iterable[Paths], count: int) -> Paths:
-        """The paths of some totals, from every block of the series. `centre` is their part of `of_forecast`."""
-        wanted = centre.rows
-        sums = np.zeros((*centre.draws.shape[:2], count), dtype=np.float32)
-        for block in blocks:
-            parents = self.parents[:, block.rows]
-            touched = np.unique(parents[(wanted.start <= parents) & (parents < wanted.stop)])
-            holds = (parents[:, None] == touched[:, None]).any(axis=0).astype(np.float32)
-            parts = block.draws if block.future_weights is None else block.draws * block.future_weights
-            sums[touched - wanted.start] += np.tensordot(holds, parts, 1)
-        # The forecast is the sum of the parts' medians, so the paths are centred on it. This also undoes the weights.
-        return replace(centre, draws=sums).centred_on(centre.draws[..., 0])
+    def add_to(self, sums: Array, wanted: slice, block: Paths) -> None:
+        """Add one block of series to the paths of the `wanted` totals. A rate is added times its weight."""
+        parents = self.parents[:, block.rows]
+        touched = np.unique(parents[(wanted.start <= parents) & (parents < wanted.stop)])
+        holds = (parents[:, None] == touched[:, None]).any(axis=0).astype(np.float32)
+        parts = block.draws if block.future_weights is None else block.draws * block.future_weights
+        sums[touched - wanted.start] += np.tensordot(holds, parts, 1)
 
     def with_totals(self, values: Array, weights: Array | None = None) -> Array:
         return np.concatenate([self.totals(values, weights), values])

@@ -33,7 +33,7 @@ def years_known(name: str) -> range:
 @lru_cache(maxsize=64)
 def days_per_period(name: str, timeline: Timeline) -> Array:
     """How many days of a feast, or of a country's public holidays, fall in each period."""
-    start, stop, years = timeline.start, timeline.stop, range(timeline.years.start, timeline.years.stop)
+    start, stop, years = timeline.start, timeline.stop, timeline.calendar_years
     spans = FEASTS[name](years) if name in FEASTS else _public_holidays(name, years)
     counts = np.zeros(stop - start)
     for first, length in spans:

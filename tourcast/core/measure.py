@@ -21,6 +21,10 @@ class Measure:
     """The bound of a rate, such as 100."""
     weight: str | None = None
     """The measure that a rate is averaged by."""
+    per: str | None = None
+    """For a ratio, such as nights per visitor, the measure that it was divided by."""
+    explained_growth: float = 0.0
+    """The usual yearly change of its logarithm that drivers account for, once their effect is removed."""
 
     def bounded(self, values: Array) -> Array:
         return np.clip(values, 0, self.maximum)

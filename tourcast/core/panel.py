@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, padded
+from tourcast.core.drivers import DriverRole
 from tourcast.core.measure import Measure
 from tourcast.core.timeline import Timeline
 
@@ -39,6 +40,8 @@ class Panel:
     """For the drivers that are known in advance, their values after the last period: series × any length."""
     weights: Array | None = None
     """What a rate is averaged by, in the shape of `values`."""
+    roles: Mapping[str, DriverRole] = field(default_factory=dict)
+    """For the drivers of which more is known than their figures."""
     estimated: Array | None = None
     """Where an effect has set the level of `values`, which then says nothing about how the series grows."""
 
@@ -84,6 +87,9 @@ class Panel:
         """A series that has no keys goes by its measure's name."""
         return tuple(label_of(key) or self.measure.name for key in self.keys)
 
+    def role(self, driver: str) -> DriverRole:
+        return self.roles.get(driver, DriverRole())
+
     def with_values(self, values: Array) -> Self:
         return replace(self, values=values)
 
@@ -100,14 +106,23 @@ class Panel:
         advance) keep their later values."""
         cut = ordinal - self.start
         nothing = np.empty((self.n_series, 0))
+        if known is None:
+            known = [name for name in self.future_drivers if not self.role(name).is_assumed]
+
+        def seen(name: str) -> Array:
+            """A figure that was spread over several periods bends the line from the middle of the one before."""
+            values, step = self.drivers[name][:, :cut], self.role(name).step
+            if name in known or step == 1:
+                return values
+            return padded(values[:, : max(cut - ordinal % step - step // 2, 0)], after=cut)[:, :cut]
+
         return replace(
             self,
             values=self.values[:, :cut],
             timeline=self.timeline.between(self.start, min(ordinal, self.stop)),
-            drivers={name: values[:, :cut] for name, values in self.drivers.items()},
+            drivers={name: seen(name) for name in self.drivers},
             future_drivers={
-                name: np.hstack([self.drivers[name][:, cut:], self.future_drivers.get(name, nothing)])
-                for name in (self.future_drivers if known is None else known)
+                name: np.hstack([self.drivers[name][:, cut:], self.future_drivers.get(name, nothing)]) for name in known
             },
             weights=None if self.weights is None else self.weights[:, :cut],
             estimated=None if self.estimated is None else self.estimated[:, :cut],

@@ -48,7 +48,7 @@ class Window(Selection):
     def covers(self, panel: Panel, horizon: int = 0) -> Array:
         """Series × (past + horizon): True inside the window."""
         ordinals = np.arange(panel.start, panel.stop + horizon)
-        inside = ordinals >= self.from_.first(panel.timeline.frequency)
+        inside = ordinals >= self.from_.first(panel.timeline)
         if self.to:
-            inside &= ordinals <= self.to.last(panel.timeline.frequency)
+            inside &= ordinals <= self.to.last(panel.timeline)
         return panel.matching(self.where)[:, None] & inside

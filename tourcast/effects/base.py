@@ -62,6 +62,8 @@ class Removal:
     notices: tuple[Notice, ...] = ()
     alternative: Array | None = None
     """Series × horizon: what `factor` would be if the latest data means the opposite. NaN where it is clear."""
+    parts: Mapping[str, Array] = field(default_factory=dict)
+    """Series × (past + horizon): the logarithm of the recovery's and of each driver's part in `factor`."""
     added: Array | None = None
     """Series × (past + horizon): visitors that come on top of the multiple."""
 
@@ -115,6 +117,7 @@ class Removal:
             {**self.details, **later.details},
             self.notices + later.notices,
             self._either(later.alternative, other),
+            {**self.parts, **later.parts},
             self.added if later.added is None else self._restored(later.added, lambda each: each),
         )
 

@@ -29,7 +29,7 @@ class Break(Selection):
     )
 
     def has_happened(self, panel: Panel) -> bool:
-        return panel.start < self.from_.first(panel.timeline.frequency) < panel.stop
+        return panel.start < self.from_.first(panel.timeline) < panel.stop
 
     def check_against(self, panel: Panel, shocked: Array) -> Iterator[Problem]:
         if problems := list(self.check(panel)):
@@ -42,7 +42,7 @@ class Break(Selection):
             and shocked[panel.matching(self.where), cut - 1 : cut + panel.per_year].any()
         ):
             yield Problem.of("break_in_shock")
-        if self.from_.first(panel.timeline.frequency) >= panel.stop:
+        if self.from_.first(panel.timeline) >= panel.stop:
             yield Problem.of("break_after_data", ("from",), last_period=panel.periods[-1])
 
 

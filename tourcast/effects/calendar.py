@@ -96,7 +96,7 @@ def _feast(name: str, timeline: Timeline) -> Array:
         days, year = timeline.days, timeline.season_length
         return np.log(days / timeline.between(year, 2 * year).days[timeline.seasons])  # against a year with no leap day
     known = years_known(name)
-    inside = known.start <= timeline.years.start and timeline.years.stop <= known.stop
+    inside = known.start <= timeline.calendar_years.start and timeline.calendar_years.stop <= known.stop
     return days_per_period(name, timeline) if inside else np.zeros(len(timeline))
 
 

@@ -1,7 +1,7 @@
 """Which series are still reported: those that are late, those that have ended, and those that were renamed."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,7 +11,7 @@ import numpy as np
 from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, ratio, shifted
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
-from tourcast.core.timeline import YEARLY, Period
+from tourcast.core.timeline import YEARLY
 from tourcast.effects.base import Removal, Replaced
 
 _YEARS_LATE, _YEARS_LATE_YEARLY = 1, 2  # beyond which a series has ended
@@ -29,6 +29,8 @@ class Roster:
     """For a series that stopped, the one that took over."""
     split: tuple[int, ...]
     """Those that stopped as several others took over."""
+    known_to_have_ended: Array | None = None
+    """For a measure that goes on for as long as the one that it is a ratio to."""
 
     @classmethod
     def of(cls, panel: Panel) -> Self:
@@ -38,9 +40,12 @@ class Roster:
 
     @cached_property
     def ended(self) -> Array:
+        if self.known_to_have_ended is not None:
+            return self.known_to_have_ended
         panel = self.panel
         patience = _YEARS_LATE_YEARLY if panel.timeline.frequency == YEARLY else _YEARS_LATE * panel.per_year
         ended = (self.last >= 0) & (self.last < panel.n_periods - 1 - patience)
+        ended &= panel.measure.per is None  # a ratio goes on for as long as what it multiplies
         ended[[*self.renamed, *self.split]] = True
         return ended
 
@@ -49,8 +54,15 @@ class Roster:
         """Series × period: the values that are still to be published, and the gaps in the year under way."""
         timeline, position = self.panel.timeline, np.arange(self.panel.n_periods)
         seen = ~np.isnan(self.joined(self.panel.values))
-        this_year = position >= timeline.span(Period(timeline.year_of(timeline.stop), YEARLY)).start
+        this_year = position >= timeline.span(timeline.year(timeline.year_of(timeline.stop))).start
         return ~seen & ((position > self.last[:, None]) | this_year) & (latest_seen(seen) >= 0) & ~self.ended[:, None]
+
+    def picked(self, where: Mapping[str, Collection[str]]) -> Array:
+        """The series that match, with those that took over from them."""
+        chosen = self.panel.matching(where)
+        for old, new in self.renamed.items():
+            chosen[new] |= chosen[old]
+        return chosen
 
     def known_until(self, series: Array | slice = slice(None)) -> int:
         """The position of the first estimate among some series, or else the end of the data."""
@@ -169,7 +181,7 @@ def _meets(old: Array, new: Array, overlap: int) -> bool:
     if overlap > 0:
         both = (new > 0) & ~np.isnan(old)
         return bool(np.allclose(old[both], new[both], rtol=0.05))
-    return overlap == 0 or np.count_nonzero(new > 0) > 1
+    return bool(overlap == 0 or np.count_nonzero(new > 0) > 1)
 
 
 def _apart(panel: Panel, old: int, heirs: list[int], cut: int) -> float:

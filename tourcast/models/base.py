@@ -25,6 +25,8 @@ class Model(Settings):
     """The keys of `features` that this kind heeds. The pipeline applies stated events to every model."""
     needs_cleaning: ClassVar[bool] = False
     """Whether holidays and stray values are removed before it sees the past."""
+    takes_elasticities: ClassVar[bool] = False
+    """Whether its drivers are removed as an effect, in place of being shown to it."""
     heeds_long_run: ClassVar[bool] = False
     """Whether it follows `Future.long_run_growth`."""
     reconciles: ClassVar[bool] = False
@@ -87,6 +89,12 @@ class Model(Settings):
     def drivers_used(self, panel: Panel) -> tuple[str, ...]:
         """The drivers that `Future.drivers` must hold."""
         return tuple(dict.fromkeys(name for member in self.members for name in member.drivers_used(panel)))
+
+    def drivers_needed(self, panel: Panel) -> tuple[str, ...]:
+        """Those that it uses, and a price index, which is removed for every model."""
+        return tuple(
+            dict.fromkeys([*self.drivers_used(panel), *(name for name in panel.drivers if panel.role(name).deflates)])
+        )
 
     def without(self, names: Collection[str], panel: Panel) -> Self:
         """A copy that does not see these features, drivers, holidays or events."""

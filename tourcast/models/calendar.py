@@ -74,7 +74,7 @@ class Calendar(Settings):
 
     def check_calendar(self, panel: Panel, horizon: int) -> Iterator[Problem]:
         for name in self.holidays:
-            known, years = years_known(name), panel.timeline.extended(horizon).years
+            known, years = years_known(name), panel.timeline.extended(horizon).calendar_years
             if years.start < known.start or years.stop > known.stop:
                 yield Problem.of("holiday_years", ("holidays",), name=name, first_known=known[0], last_known=known[-1])
         for name, event in self.events.items():

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from tourcast.aggregate.adjustments import combined_factor
-from tourcast.core.arrays import Array, mean, ratio
+from tourcast.core.arrays import Array, latest_seen, mean, padded, ratio
 from tourcast.core.measure import Measure
 from tourcast.core.memo import remember
 from tourcast.core.panel import Panel
+from tourcast.core.timeline import Frequency, Timeline
 from tourcast.effects.drivers import fell_with_demand
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.models.base import Model
@@ -19,6 +20,8 @@ from tourcast.pipeline.setup import Setup
 
 Extend = Callable[[Panel, Model, int, Setup], Array]
 """Forecasts a panel through the whole pipeline."""
+
+_YEARS_CONTINUED = 7
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,11 @@ class DriverInputs:
     def of(cls, past: Panel, model: Model, horizon: int, setup: Setup, extend: Extend) -> Self:
         future, usual_past, usual_future = {}, {}, {}
         explained = explained_by_drivers(past, model, setup)
-        for name in model.drivers_used(past):
+        for name in model.drivers_needed(past):
             change = combined_factor(setup.driver_changes, past, horizon, name)
             future[name] = future_of(past, name, horizon, setup, extend) * change
+            if is_elastic(model, past, name):
+                continue
             usual_past[name], usual_future[name] = past.drivers[name], future[name]
             struck = fell_with_demand(past, name, setup.shocks) & ~explained
             if struck.any() and not model.ignore_shocks:
@@ -48,20 +53,52 @@ class DriverInputs:
         return cls(future, usual_past, usual_future)
 
 
+def is_elastic(model: Model, past: Panel, name: str) -> bool:
+    return model.takes_elasticities or past.role(name).deflates
+
+
 def explained_by_drivers(past: Panel, model: Model, setup: Setup) -> Array:
     """The series in which a driver with a given future, such as air seats, carries the shock and the recovery."""
     explained = np.zeros(past.n_series, dtype=bool)
     for name in past.future_drivers.keys() & model.drivers_used(past):
-        explained |= fell_with_demand(past, name, setup.shocks)
+        explained |= fell_with_demand(past, name, setup.shocks) & (not is_elastic(model, past, name))
     return explained
 
 
 def future_of(past: Panel, name: str, horizon: int, setup: Setup, extend: Extend) -> Array:
-    """Series × horizon: as given, or else forecast."""
-    if name in past.future_drivers:
-        return past.future_drivers[name][:, :horizon]
-    driver, model = _as_panel(past, name), setup.driver_models[name]
-    spared = tuple(np.flatnonzero(~fell_with_demand(past, name, setup.shocks)).tolist())
+    """Series × horizon: as far as it is given, and then forecast."""
+    known = np.hstack([past.drivers[name], past.future_drivers.get(name, np.empty((past.n_series, 0)))])
+    length, step = past.n_periods + horizon, past.role(name).step
+    values = padded(known, after=horizon)[:, :length]
+    last = latest_seen(~np.isnan(values))[:, -1]
+    if name in setup.driver_models and name not in past.future_drivers and step == 1:
+        return _forecast(_as_panel(past, name), past, name, horizon, setup, extend)
+    for stop in np.unique(last[(last >= 0) & (last < length - 1)] + 1) if name in setup.driver_models else ():
+        # A driver is forecast at the frequency of its own figures, and joined to the line that it was on.
+        rows, ahead = last + 1 == stop, -(-(length - stop) // step)
+        points = values[rows, (stop - 1) % step : stop : step]
+        if stop > past.n_periods:  # a projection has left the growth of long ago behind, and so should its sequel
+            points = points[:, -max(_YEARS_CONTINUED * past.per_year, stop - past.n_periods) // step :]
+        frequency, end = Frequency.with_periods(past.per_year // step), (past.start + stop) // step
+        own = replace(
+            _as_panel(past, name).select(rows), values=points, timeline=Timeline(frequency, end - points.shape[1], end)
+        )
+        made = np.hstack([points[:, -1:], _forecast(own, None, name, ahead, setup, extend)])
+        place = np.arange(1, length - stop + 1) / step
+        before = np.ceil(place).astype(int) - 1
+        values[rows, stop:] = made[:, before] + (place - before) * np.diff(made, axis=1)[:, before]
+    return values[:, past.n_periods :]
+
+
+def _forecast(driver: Panel, past: Panel | None, name: str, horizon: int, setup: Setup, extend: Extend) -> Array:
+    """`past` is the demand over the same periods, if the driver has no others."""
+    model = setup.driver_models[name]
+    if past is None:
+        past, setup = (
+            driver,
+            replace(setup, shocks=(), begun_steps=(), detect_shocks=setup.detect_shocks and driver.per_year > 1),
+        )
+    spared = tuple(np.flatnonzero(~fell_with_demand(past, name, setup.shocks)).tolist()) if setup.shocks else ()
     own = Setup(setup.seed, setup.shocks, detect_shocks=False, spared=spared)
     if not setup.shocks:
         own = Setup(setup.seed, detect_shocks=setup.detect_shocks)

@@ -11,6 +11,7 @@ from tourcast.aggregate.reconcile import reconciled
 from tourcast.core.arrays import Array
 from tourcast.core.fingerprint import derive_seed
 from tourcast.core.forecast import Forecast, Future
+from tourcast.core.memo import remember
 from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, Removal, remove_all
@@ -18,22 +19,27 @@ from tourcast.effects.breaks import Breaks
 from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
 from tourcast.effects.closures import BeforeOpening, ClosedSeasons
+from tourcast.effects.elasticities import Elasticities
 from tourcast.effects.judgement import BegunSteps
 from tourcast.effects.roster import LateAndRenamed
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.auto.stated_growth import stated_growth
 from tourcast.models.base import Model
-from tourcast.pipeline.drivers import DriverInputs, Extend, explained_by_drivers, future_of
+from tourcast.pipeline.drivers import DriverInputs, Extend, explained_by_drivers, future_of, is_elastic
 from tourcast.pipeline.setup import Setup
 from tourcast.uncertainty.replay import ReplayPlan, refitted
 
 
-def effects_for(model: Model, past: Panel, calendar: Mapping[str, Array], setup: Setup) -> list[Effect]:
-    """Those that shape a series' level, in the order in which they are removed."""
+def effects_for(
+    model: Model, past: Panel, calendar: Mapping[str, Array], setup: Setup, drivers: Mapping[str, Array]
+) -> list[Effect]:
+    """Those that shape a series' level, in the order in which they are removed. `drivers` are the
+    future values of those that the model needs."""
     shocks = () if model.ignore_shocks else setup.shocks
     spared = explained_by_drivers(past, model, setup)
     spared[list(setup.spared)] = True
+    collapses = Shocks(shocks, setup.detects_for(model), LearnedCalendar(calendar, model.feasts), spared)
     return [
         LateAndRenamed(estimate=model.needs_cleaning),
         BegunSteps(tuple((each, each.step) for each in setup.begun_steps if each.step and each.driver is None)),
@@ -41,14 +47,16 @@ def effects_for(model: Model, past: Panel, calendar: Mapping[str, Array], setup:
         Breaks(setup.breaks, inside_any(shocks, past)),
         BeforeOpening(),
         ClosedSeasons(hidden=model.needs_cleaning),
-        Shocks(shocks, setup.detects_for(model), LearnedCalendar(calendar, model.feasts), spared),
+        Elasticities({name: ahead for name, ahead in drivers.items() if is_elastic(model, past, name)}, collapses),
+        collapses,
     ]
 
 
 def removed_for(model: Model, past: Panel, setup: Setup) -> Removal:
     """All that would be taken out of the past before a model is fitted, without fitting it."""
     calendar, setup = model.features.calendar_columns(past, 1), setup.narrowed(model, past)
-    return remove_all([*effects_for(model, past, calendar, setup), *cleaning_for(model, calendar)], past, 1)
+    drivers = {name: past.drivers[name][:, -1:] for name in model.drivers_needed(past)}
+    return remove_all([*effects_for(model, past, calendar, setup, drivers), *cleaning_for(model, calendar)], past, 1)
 
 
 @dataclass(frozen=True)
@@ -66,11 +74,12 @@ class Member:
         calendar = {
             name: days for part in model.walk() for name, days in part.features.calendar_columns(past, horizon).items()
         }
-        removal = remove_all(effects_for(model, past, calendar, setup), past, horizon)
+        drivers = DriverInputs.of(past, model, horizon, setup, extend)
+        removal = remove_all(effects_for(model, past, calendar, setup, drivers.future), past, horizon)
         if not model.ignore_shocks:
             explained = notice_for(past, explained_by_drivers(past, model, setup), "shock_explained")
             removal = replace(removal, notices=removal.notices + explained)
-        return cls(model, past, setup, calendar, DriverInputs.of(past, model, horizon, setup, extend), removal, extend)
+        return cls(model, past, setup, calendar, drivers, removal, extend)
 
     @cached_property
     def usual(self) -> Panel:
@@ -84,10 +93,26 @@ class Member:
         growth = stated_growth(self.setup.long_run_growth, self.past)
         future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon, growth)
         seed = derive_seed(self.setup.seed, "model")
-        forecast, cleaning = forecast_cleaned(self.model, self.usual, future, seed)
-        if self.setup.total_levels and self.model.reconciles and not self.past.measure.is_rate and growth is None:
-            truth = plan.outcomes(np.where(self.removal.disturbed, np.nan, self.usual.values))
-            forecast = reconciled(forecast, truth, self.model, self.usual, future, self.setup.total_levels, seed)
+        levels = (
+            self.setup.total_levels
+            if self.model.reconciles and not self.past.measure.is_rate and growth is None
+            else ()
+        )
+
+        def fitted() -> tuple[Forecast, Removal]:
+            forecast, cleaning = forecast_cleaned(self.model, self.usual, future, seed)
+            if levels:
+                truth = plan.outcomes(np.where(self.removal.disturbed, np.nan, self.usual.values))
+                forecast = reconciled(forecast, truth, self.model, self.usual, future, levels, seed)
+            return forecast, cleaning
+
+        # Another future for a driver with an elasticity changes nothing that the model sees.
+        inputs = (self.model, self.usual, future, levels, seed, self.removal.disturbed)
+        forecast, cleaning = (
+            remember(inputs, fitted)
+            if self.removal.details.get("elasticities") and not self.model.is_users_code
+            else fitted()
+        )
         if forecast.replays is None:
             replays = refitted(self.usual, wanted, partial(self._from_earlier, seed))
         else:
@@ -97,7 +122,7 @@ class Member:
 
     def _from_earlier(self, seed: int, origin: int, horizon: int) -> Array:
         """Drivers that are known in advance keep their values, and the others are forecast again."""
-        used = self.drivers.future
+        used = self.drivers.usual_future
         earlier = self.usual.before(self.usual.start + origin, self.past.future_drivers.keys() & used.keys())
         plain = Setup(self.setup.seed, detect_shocks=False, driver_models=self.setup.driver_models)
         future = Future(

@@ -43,6 +43,12 @@ def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals:
         details=forecast.details,
         shocks=max((member.removal.shocks for member in members), key=len),
         replaced=tuple(each for removal in removals for each in removal.replaced),
+        parts={
+            name: weighted_mean(
+                [each.parts.get(name, 0 * each.factor)[:, -horizon - 2 * past.per_year :] for each in removals], weights
+            )
+            for name in dict.fromkeys(name for each in removals for name in each.parts)
+        },
         drivers={name: values for member in members for name, values in member.drivers.future.items()},
         notices=forecast.notices,
     )

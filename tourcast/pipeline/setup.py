@@ -36,7 +36,7 @@ class Setup:
 
     def narrowed(self, model: Model, past: Panel) -> Self:
         """Only what bears on this model and this past, so that other edits leave its step's key alone."""
-        used = set(model.drivers_used(past)) - set(past.future_drivers)
+        used = set(model.drivers_needed(past))
         parts = [part for part, _ in model.shares()]
         heeded = not all(part.ignore_shocks for part in parts)
         return replace(

@@ -1,20 +1,15 @@
 """The pipeline as steps of a plan."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tourcast.aggregate.adjustments import Adjustment, combined_factor
-from tourcast.aggregate.projection import project
-from tourcast.aggregate.targets import Target
-from tourcast.aggregate.totals import Hierarchy
 from tourcast.core.fingerprint import fingerprint
 from tourcast.core.panel import Panel
 from tourcast.core.steps import Output, Step
-from tourcast.effects.shocks.settings import Shock
 from tourcast.models.base import Model
+from tourcast.pipeline.measures import FurtherMeasure
 from tourcast.pipeline.predict import predict
-from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.setup import Setup
 
 
@@ -33,7 +28,9 @@ def prediction_step(
     setup = setup.narrowed(model, past)
     fitters = [model, *setup.driver_models.values()]
     rounds = 1 + (model.refits if intervals else 0)
-    shares_fits = any(part.is_learner for part in model.walk()) or bool(setup.driver_models)
+    shares_fits = any(part.is_learner for part in model.walk()) or bool(
+        setup.driver_models.keys() - past.future_drivers.keys()
+    )
     return Step(
         label,
         _run_prediction,
@@ -59,49 +56,20 @@ def _run_prediction(fitted: bool, levels: tuple[float, ...], **arguments: Any) -
     return vars(replace(prediction, fitted=prediction.fitted if fitted else None, bounds=bounds))
 
 
-def projection_step(
+def measure_steps(
     label: str,
-    prediction: Step,
+    past: Panel,
+    model: Model,
+    horizon: int,
     setup: Setup,
-    levels: tuple[float, ...],
-    adjustments: tuple[Adjustment, ...],
-    targets: tuple[Target, ...],
-) -> Step:
-    """Its output is read with `Projection.from_output`."""
-    panel: Panel = prediction.arguments["past"]
-    return Step(
-        label,
-        _run_projection,
-        {
-            "panel": panel,
-            "total_levels": setup.total_levels,
-            "coming": tuple(shock for shock in setup.shocks if not shock.has_begun(panel)),
-            "adjustments": adjustments,
-            "levels": levels,
-            "targets": targets,
-            "seed": setup.seed,
-        },
-        needs={"prediction": prediction},
-        seconds=1e-5 * panel.n_series * prediction.arguments["horizon"],
-        local=prediction.local,
-    )
-
-
-def _run_projection(
-    panel: Panel,
-    prediction: Mapping[str, Any],
-    total_levels: tuple[tuple[str, ...], ...],
-    coming: tuple[Shock, ...],
-    adjustments: tuple[Adjustment, ...],
-    levels: tuple[float, ...],
-    targets: tuple[Target, ...],
-    seed: int,
-) -> Output:
-    predicted = Prediction.from_output(prediction)
-    horizon = predicted.points.shape[1]
-    factor = combined_factor(adjustments, panel, horizon, driver=None)
-    for shock in coming:
-        factor *= shock.coming_factor(panel, horizon)
-    assert predicted.spread is not None
-    hierarchy = Hierarchy.of(panel, total_levels)
-    return vars(project(panel, predicted.points, predicted.spread, factor, hierarchy, levels, targets, seed))
+    measures: Sequence[FurtherMeasure],
+    **options: Any,
+) -> dict[str, Step]:
+    """The prediction of each further measure, or of its ratio."""
+    steps = {}
+    for measure in measures:
+        panel, own_model, own_setup = measure.to_forecast(past, model, setup)
+        steps[measure.name] = prediction_step(
+            f"{label}, {measure.name}", panel, own_model, horizon, own_setup, **options
+        )
+    return steps

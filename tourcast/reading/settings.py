@@ -1,12 +1,12 @@
 """The `data` and `series` sections of a spec."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
 from tourcast.core.settings import Many, Settings, Text, When, Where
 
-KNOWN = "known"
+KNOWN, USUAL_FUTURE = "known", "auto"
 
 OUTPUT_COLUMNS = frozenset(
     {"period", "model", "forecast", "value", "scenario", "fold", "step", "actual", "in_shock", "basis"}
@@ -64,14 +64,36 @@ class DataSettings(Settings):
     )
 
 
+class About(Settings):
+    """An elasticity that the data updates."""
+
+    about: float = Field(ge=-10, le=10, description="What you expect it to be.")
+
+
 class Driver(Settings):
-    """A column that helps to explain the value, such as spending."""
+    """Something that helps to explain the value, such as income: a column of the data, or of a file of its own."""
 
     future: Text = Field(
-        "auto", description="The forecaster that extends it, or `known` when the file holds its future values."
+        USUAL_FUTURE, description="The forecaster that extends it, or `known` when the file holds its future values."
     )
     kind: Literal["count", "rate"] = Field(
         "count", description="A `rate`, such as a price, is averaged where series or periods are joined."
+    )
+    data: DataSettings | None = Field(
+        None, description="A file of its own, with any setting of `data`. Its values after the data are its future."
+    )
+    period: Many[Text] = Field((), description="That file's period column. By default, as in `series.period`.")
+    keys: Many[Text] | None = Field(
+        None, description="By default those of `series.keys` that the file has. With none, all series share it."
+    )
+    value: Text | None = Field(None, description="That file's column of figures. By default, the driver's name.")
+    as_: Literal["level", "growth"] | None = Field(
+        None, alias="as", description="`growth` is in percent on a year before. By default the figures are levels."
+    )
+    elasticity: About | Annotated[float, Field(ge=-10, le=10)] | None = Field(
+        None,
+        description="The percent by which `auto` moves the value for 1% more of the driver. A number is taken as "
+        "stated, and `{about: 1.3}` is updated by the data.",
     )
 
 
@@ -84,6 +106,9 @@ class Top(Settings):
 
 class SeriesSettings(Settings):
     """Which columns make the series."""
+
+    is_signed: ClassVar[bool] = False
+    """Whether the value may be negative, as a driver's growth may."""
 
     period: Many[Text] = Field(("period",), description="The period's column, or several: `[year, month]`.")
     keys: Many[Text] = Field((), description="The columns that tell series apart. None for one series.")
@@ -104,6 +129,9 @@ class SeriesSettings(Settings):
     )
     frequency: Literal["yearly", "quarterly", "monthly"] | None = Field(
         None, description="By default the data's own. A coarser one sums whole years or quarters."
+    )
+    year_starts: int = Field(
+        1, ge=1, le=12, description="The month in which the years of tables, targets and limits start: 7 for July."
     )
     groups: dict[Text, Where] = Field(
         {}, description="Labels to sum into one, by key: `{country: {Nordics: [Norway, Sweden]}}`."

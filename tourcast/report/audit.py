@@ -17,7 +17,16 @@ View = dict[str, Any]
 _SERIES_DETAILED = 15
 _QUALITY_ROWS = 100
 _SERIES_NAMED, _ALERT_SERIES = 40, 5
-_ALERTS = ("sharp_move", "late_series", "ended_early", "renamed", "market_closed")
+_ALERTS = (
+    "sharp_move",
+    "late_series",
+    "ended_early",
+    "renamed",
+    "market_closed",
+    "elasticity_sign",
+    "driver_lacks_series",
+    "measure_lacks_series",
+)
 
 
 def model_views(outlook: Outlook, shown: Array) -> list[View]:
@@ -87,10 +96,19 @@ def alert_views(results: Results) -> list[View]:
 
 def mailable_spec(results: Results) -> dict[str, Any]:
     """The resolved spec. A path that starts at the root of the analyst's disk is cut to its last part."""
-    spec = results.run["spec"]
-    report = spec["report"] | {key: _mailable(spec["report"][key]) for key in ("logo", "templates")}
-    report["compare_with"] = [item | {"path": _mailable(item["path"])} for item in report["compare_with"]]
-    return spec | {"data": spec["data"] | {"path": _mailable(spec["data"]["path"])}, "report": report}
+    spec = _with_short_paths(results.run["spec"])
+    return spec | {"report": spec["report"] | {key: _mailable(spec["report"][key]) for key in ("logo", "templates")}}
+
+
+def _with_short_paths(settings: Any) -> Any:
+    if isinstance(settings, list):
+        return list(map(_with_short_paths, settings))
+    if not isinstance(settings, dict):
+        return settings
+    return {
+        key: _mailable(value) if key == "path" and isinstance(value, str) else _with_short_paths(value)
+        for key, value in settings.items()
+    }
 
 
 def as_yaml(spec: dict[str, Any]) -> str:

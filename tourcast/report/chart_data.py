@@ -40,6 +40,7 @@ def chart_data(outlook: Outlook, overlays: list[Overlaid]) -> tuple[Array, bytes
         "scales": _each_track(scales, placed),
         "names": [outlook.names[node] for node in shown],
         "levels": results.levels,
+        "year_starts": results.panel.timeline.year_starts,
         "tested": results.tested_horizon,
         "shocks": _windows(outlook, shown),
         "width": sum(widths),
@@ -110,8 +111,8 @@ def _windows(outlook: Outlook, shown: Array) -> list[dict[str, Any]]:
 
     def declared(name: str, shock: Shock) -> dict[str, Any]:
         open_end = panel.stop - 1 + (0 if shock.has_begun(panel) else results.horizon)
-        last = shock.to.last(panel.timeline.frequency) if shock.to else open_end
-        return window(name, shock.from_.first(panel.timeline.frequency), last, panel.matching(shock.where))
+        last = shock.to.last(panel.timeline) if shock.to else open_end
+        return window(name, shock.from_.first(panel.timeline), last, panel.matching(shock.where))
 
     return [declared(name, shock) for name, shock in results.spec.shocks.items()] + [
         window("detected shock", shock.first, shock.last, ~np.isnan(shock.half_life))

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from tourcast.core.arrays import Array, median, ratio, shifted
-from tourcast.core.timeline import YEARLY, Period
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid
@@ -55,18 +54,18 @@ def shocked_periods(outlook: Outlook) -> Array:
 def lead_table(outlook: Outlook, overlays: list[Overlaid]) -> list[View]:
     """The latest actuals, then the forecast by year, or by period if it completes no year."""
     results, panel, lead, bands = outlook.results, outlook.results.panel, outlook.lead, outlook.bands
-    frequency = YEARLY if outlook.by_year else panel.timeline.frequency
+    timeline = results.years if outlook.by_year else panel.timeline
     past = (outlook.annual if outlook.by_year else results.actuals)[lead]
     first = results.years.start if outlook.by_year else panel.stop
     line = np.concatenate([past, bands.point[lead]])
-    before = shifted(line, frequency.per_year)
+    before = shifted(line, timeline.per_year)
     change = line - before if panel.measure.is_rate else ratio(line, before) - 1
     tracks = [item.years if outlook.by_year else item.periods or item.years for item in overlays]
     rows = []
     for position in range(max(len(past) - _ACTUAL_YEARS, 0), len(line)):
         ahead = position - len(past)
         ordinal = first + ahead
-        row = {"period": str(Period(ordinal, frequency)), "value": line[position], "change": change[position]}
+        row = {"period": timeline.name(ordinal), "value": line[position], "change": change[position]}
         row["overlays"] = [
             track.values[lead, ordinal - track.first] if 0 <= ordinal - track.first < track.values.shape[1] else None
             for track in tracks
@@ -82,7 +81,7 @@ def _forecast_row(outlook: Outlook, ahead: int) -> View:
     results, lead = outlook.results, outlook.lead
     steps = outlook.last_periods[ahead] + 1 - results.panel.stop
     return {
-        "basis": results.yearly_basis[lead, ahead] if outlook.by_year else "forecast",
+        "basis": outlook.basis[lead, ahead] if outlook.by_year else "forecast",
         "tested": steps <= results.tested_horizon,
         "lower": outlook.bands.lower[:, lead, ahead],
         "upper": outlook.bands.upper[:, lead, ahead],

@@ -67,6 +67,7 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
                 "name": name,
                 "model": made.model,
                 "adjust": results.spec.what_ifs[name].adjust,
+                "drivers": list(results.spec.what_ifs[name].drivers),
                 "shocks": [
                     {"name": key, "begun": shock.has_begun(results.panel), "settings": shock}
                     for key, shock in made.shocks.items()

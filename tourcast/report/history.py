@@ -82,8 +82,11 @@ def _seasons(outlook: Outlook) -> View | None:
         return None
     years = years[:, chosen]
     return {
-        "labels": _SEASONS[year],
-        "years": [{"name": str(outlook.first_year + at), "y": line} for at, line in zip(chosen, years[0], strict=True)],
+        "labels": np.roll(_SEASONS[year], (1 - panel.timeline.year_starts) * year // 12),
+        "years": [
+            {"name": panel.timeline.years.name(outlook.first_year + at), "y": line}
+            for at, line in zip(chosen, years[0], strict=True)
+        ],
         "names": [outlook.names[node] for node in nodes],
         "swing": mean(ratio(years, years.mean(axis=2, keepdims=True)), axis=1) - 1,
     }

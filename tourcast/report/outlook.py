@@ -48,6 +48,10 @@ class Outlook:
         self.last_periods = self._year_ends(results.years) if self.by_year else ahead.ordinals
         """The ordinal with which each of `future` ends."""
 
+    @cached_property
+    def basis(self) -> Array:
+        return self.results.yearly_basis()
+
     def bands_of(self, projection: Projection) -> Bands:
         return projection.years if self.by_year else projection.periods
 

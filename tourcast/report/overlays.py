@@ -38,7 +38,7 @@ def read_overlays(outlook: Outlook) -> list[Overlaid]:
             totals[:] = np.where(np.isnan(totals), results.hierarchy.totals(values[outlook.n_totals :]), totals)
         track = Track(other.start, values)
         if other.per_year == panel.per_year:
-            years = Track(other.timeline.years.start, outlook.years_of(values, other.start))
+            years = Track(panel.timeline.year_of(other.start), outlook.years_of(values, other.start))
             found.append(Overlaid(overlay.name, track, years))
         else:
             found.append(Overlaid(overlay.name, None, track))

@@ -10,7 +10,9 @@ from tourcast.core.arrays import Array
 from tourcast.report import audit, forecast, futures
 from tourcast.report.chart_data import chart_data
 from tourcast.report.correlations import correlations_view
+from tourcast.report.drivers import drivers_view
 from tourcast.report.history import history_view
+from tourcast.report.measures import measure_rows, measure_views
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, read_overlays
 from tourcast.report.scenarios import driver_pairs, scenario_views
@@ -89,6 +91,9 @@ def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[
         "lead_rows": forecast.lead_table(outlook, overlays),
         "overlays": [item.name for item in overlays],
         "growth": forecast.growth_view(outlook),
+        "measures": measure_views(outlook),
+        "measure_rows": measure_rows(outlook),
+        "drivers": drivers_view(outlook),
         "trust": forecast.trust_view(outlook),
         "series": forecast.series_table(outlook, shown),
         "history": history_view(outlook),

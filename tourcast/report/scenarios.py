@@ -37,6 +37,9 @@ def scenario_views(results: Results, outlook: Outlook) -> list[View]:
                 "settings": scenario,
                 "caveats": caveats(results, scenario, result),
                 "scores": _scores(result.metrics),
+                "measure_scores": [
+                    {"measure": measure, "scores": _scores(own.metrics)} for measure, own in result.further.items()
+                ],
                 "details": result.details,
                 "points": [{"model": model, **_sample(rows)} for model, rows in by_model.items()],
                 "timeline": _timeline(results, outlook, by_model) if "reach" in result.details else None,

@@ -8,17 +8,18 @@ import numpy as np
 from xlsxwriter import Workbook
 
 from tourcast.core.arrays import Array
+from tourcast.core.figures import MEASURE
 from tourcast.report.audit import notice_views
 from tourcast.report.page import title_of, unit_of
 from tourcast.report.scenarios import caveats
 from tourcast.results.results import Results
+from tourcast.results.tables import measure_column, series_history
 
 Columns = list[tuple[str, Array]]
 
 MOST_CELLS = 2_500_000
-MOST_CELLS_OF_RECORDS = 150_000
-"""A sheet past its limit names its CSV file instead. The lower one is for `_RECORDS`."""
-_RECORDS = ("history", "predictions", "shocks", "changes")
+MOST_CELLS_OF = {"history": 150_000} | dict.fromkeys(("predictions", "shocks", "changes", "parameters"), 50_000)
+"""A sheet past its limit names its CSV file instead. Records of the working have lower limits than forecasts."""
 
 _SHARES = ("chance", "growth_needed")
 _SYNTHETIC = "SYNTHETIC DATA: these figures are generated, and say nothing about any real place."
@@ -33,7 +34,7 @@ def write_workbook(results: Results, file: Path) -> None:
             if results.spec.data.synthetic:
                 sheet.set_header("&C" + _SYNTHETIC)
             rows, width = _shape(results, name)
-            if rows * width > (MOST_CELLS_OF_RECORDS if name in _RECORDS else MOST_CELLS) or width > 16_000:
+            if rows * width > MOST_CELLS_OF.get(name, MOST_CELLS) or width > 16_000:
                 contents.append((name, f"Too large for this workbook: all of it is in {name}.csv."))
                 sheet.write_string(0, 0, contents[-1][1])
                 continue
@@ -55,14 +56,24 @@ def _fill(sheet: Any, columns: list[Array]) -> None:
 
 def _shape(results: Results, name: str) -> tuple[int, int]:
     panel = results.panel
-    return (panel.n_series, len(panel.key_names) + panel.n_periods) if name == "history" else results.tables[name].shape
+    return (
+        (panel.n_series * len(results.figures), len(panel.key_names) + panel.n_periods)
+        if name == "history"
+        else results.tables[name].shape
+    )
 
 
 def _columns(results: Results, name: str) -> Columns:
     panel = results.panel
     if name == "history":  # a column for each period, as people keep such data
         keys = np.array(panel.keys, dtype=object).reshape(panel.n_series, -1)
-        columns = [*zip(panel.key_names, keys.T, strict=True), *zip(panel.periods, panel.values.T, strict=True)]
+        past = series_history(results)
+        columns = list(zip(panel.key_names, np.tile(keys.T, len(past)), strict=True))
+        columns += [
+            (heading, np.repeat(np.array(list(past), dtype=object), panel.n_series))
+            for heading in measure_column(results)
+        ]
+        columns += zip(panel.periods, np.vstack(list(past.values())).T, strict=True)
     else:
         columns = [(str(heading), values.to_numpy()) for heading, values in results.tables[name].items()]
     if name in ("metrics", "predictions"):
@@ -78,7 +89,7 @@ def _head(book: Any, sheet: Any, columns: Columns, name: str) -> None:
     heading_format = book.add_format({"bold": True, "bottom": 1, "bg_color": "#E9EDF1"})
     formats: dict[str, Any] = {}
     for position, (heading, values) in enumerate(columns):
-        pattern, width = _look(heading, values, name)
+        pattern, width = _look(heading, values, name, is_mixed=name == "parameters" or MEASURE in dict(columns))
         if pattern not in formats:
             formats[pattern] = book.add_format({"num_format": pattern})
         sheet.set_column(position, position, min(max(width, len(heading) + 2) + 2, 50), formats[pattern])
@@ -88,13 +99,15 @@ def _head(book: Any, sheet: Any, columns: Columns, name: str) -> None:
     sheet.autofilter(0, 0, len(columns[0][1]), len(columns) - 1)
 
 
-def _look(heading: str, values: Array, name: str) -> tuple[str, int]:
+def _look(heading: str, values: Array, name: str, is_mixed: bool) -> tuple[str, int]:
     """A column's number format, and its width in characters."""
     if values.dtype.kind != "f":
         return "General", max((len(str(value)) for value in values[:: len(values) // 200 + 1]), default=0)
-    if heading in _SHARES:
+    if heading in _SHARES or name == "growth":
         return "0.0%", 8
     largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    if largest >= 1000 and is_mixed:  # such as spending above a length of stay
+        return "[<1000]#,##0.00;#,##0", max(len(f"{largest:,.0f}") + 1, 9)
     pattern = "#,##0.000" if name == "metrics" or largest < 10 else "#,##0.0" if largest < 1000 else "#,##0"
     return pattern if largest >= 0.1 else "General", max(len(f"{largest:,.0f}") + len(pattern) - 4, 9)
 

@@ -17,6 +17,8 @@ class ModelResult:
     """Over the series: fitted values, the model's details, the drivers that it was given."""
     projection: Projection
     """Over nodes: what is published."""
+    further: Mapping[str, Prediction]
+    """Of each further measure, or of its ratio."""
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,20 @@ import pandas as pd
 from tourcast.aggregate.projection import Projection, years_of
 from tourcast.aggregate.totals import Hierarchy, weights_through
 from tourcast.core.arrays import Array, any_in_row
+from tourcast.core.figures import figures_of, real_name
 from tourcast.core.notices import Notice, merged
 from tourcast.core.steps import Step
 from tourcast.core.timeline import YEARLY
 from tourcast.effects.base import MeasuredShock
-from tourcast.effects.roster import Roster
 from tourcast.effects.shocks.detection import collapse_names
 from tourcast.engine.runner import Outcome
+from tourcast.pipeline.measures import rosters_of
 from tourcast.pipeline.prediction import Prediction
+from tourcast.pipeline.projecting import measure_need
 from tourcast.planning import Plan
 from tourcast.results import tables
+from tourcast.results.growth import growth_parts
+from tourcast.results.parameters import parameters
 from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
 from tourcast.results.record import run_record
 from tourcast.scenarios.base import Scenario, ScenarioResult
@@ -39,8 +43,16 @@ class Results:
         )
         self.hierarchy = Hierarchy.of(self.panel, plan.context.setup.total_levels)
         self.nodes = self.hierarchy.keys + self.panel.keys
-        self.roster = Roster.of(self.panel)
-        self.years = years_of(self.roster, self.horizon)
+        self.measures = plan.context.measures
+        self.rosters = rosters_of(self.panel, self.measures)
+        self.roster = self.rosters[value := self.panel.measure.name]
+        self.figures = {
+            each.name: each
+            for own in (figures_of(value, None, False), *(each.figures for each in self.measures))
+            for each in own
+        }
+        """What is published: the value first, then each measure with those derived from it."""
+        self.years = years_of(self.rosters.values(), self.horizon)
         self.weights = weights_through(self.panel, self.horizon)
         """Series × (past + horizon): what a rate is averaged by. None for counts."""
         self.folder: Path | None = None
@@ -54,6 +66,10 @@ class Results:
                 plan.context.models[name],
                 Prediction.from_output(outcome.outputs[step.needs["prediction"].key]),
                 projection(step),
+                {
+                    each.name: Prediction.from_output(outcome.outputs[step.needs[measure_need(each.name)].key])
+                    for each in self.measures
+                },
             )
             for name, step in plan.forecasts.items()
         }
@@ -79,6 +95,12 @@ class Results:
             [
                 *plan.notices,
                 *(replace(n, source=name) for name, made in self.models.items() for n in made.prediction.notices),
+                *(
+                    replace(n, source=name)
+                    for name, made in self.models[self.headline].further.items()
+                    for n in made.notices
+                    if n.kind == "fallback"
+                ),
                 *(replace(n, source=name) for name, (_, result) in self.scenarios.items() for n in result.notices),
             ]
         )
@@ -101,7 +123,7 @@ class Results:
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        return tables.history(self.panel)
+        return tables.history(self)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -131,6 +153,15 @@ class Results:
     def changes(self) -> pd.DataFrame:
         return tables.changes(self)
 
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        return parameters(self)
+
+    @cached_property
+    def growth(self) -> pd.DataFrame:
+        """Empty unless the headline has elasticities."""
+        return tables.growth(self)
+
     @property
     def tables(self) -> Mapping[str, pd.DataFrame]:
         """The tables that this run writes, by the names of their files."""
@@ -142,18 +173,40 @@ class Results:
 
     # Arrays
 
-    def over_nodes(self, values: Array, first: int) -> Array:
+    def over_nodes(self, values: Array, first: int, measure: str | None = None) -> Array:
         """Series × period from the ordinal `first` on, with the totals put on top."""
         span = slice(first - self.panel.start, first - self.panel.start + values.shape[1])
-        weights = None if self.weights is None else self.roster.counted(self.weights[:, span], span.start)
-        return np.concatenate([self.hierarchy.totals(self.roster.counted(values, span.start), weights), values])
+        roster = self.rosters[measure] if measure else self.roster
+        weights = (
+            None
+            if self.weights is None or roster is not self.roster
+            else roster.counted(self.weights[:, span], span.start)
+        )
+        return np.concatenate([self.hierarchy.totals(roster.counted(values, span.start), weights), values])
 
     @cached_property
-    def yearly_basis(self) -> Array:
+    def past_of(self) -> dict[str, Array]:
+        """Node × past, for each figure that is not a ratio."""
+        past = {self.panel.measure.name: self.actuals}
+        for each in self.measures:
+            past[each.name] = self.over_nodes(each.values, self.panel.start, each.name)
+            if each.prices:
+                deflator = each.deflator(self.panel, self.models[self.headline].further[each.name].drivers[each.prices])
+                past[real_name(each.name)] = self.over_nodes(
+                    each.values * deflator[:, : self.panel.n_periods], self.panel.start, each.name
+                )
+        return past
+
+    @cached_property
+    def growth_parts(self) -> dict[str, Array]:
+        return growth_parts(self)
+
+    def yearly_basis(self, measure: str | None = None) -> Array:
         """Node × year: what each of `years` is made of."""
         now, basis = self.panel.n_periods, np.empty((len(self.nodes), len(self.years)), dtype=object)
+        late = (self.rosters[measure] if measure else self.roster).late
         for column, span in enumerate(self.panel.timeline.spans(self.years)):
-            estimated = ~self.hierarchy.wholly_in(~any_in_row(self.roster.late[:, span]))
+            estimated = ~self.hierarchy.wholly_in(~any_in_row(late[:, span]))
             plain, partly = (
                 " + ".join(["actuals"] * (span.start < now) + estimates + ["forecast"] * (span.stop > now))
                 for estimates in ([], ["estimates"])
@@ -168,12 +221,14 @@ class Results:
 
     @cached_property
     def past_shocks(self) -> list[ShockResult]:
+        prediction = self.models[self.headline].prediction
+        return list(map(self._shock, prediction.shocks, self.shock_names(prediction)))
+
+    def shock_names(self, prediction: Prediction) -> list[str]:
         names = [name for name, shock in self.spec.shocks.items() if shock.has_begun(self.panel)]
-        effects = self.models[self.headline].prediction.shocks
-        detected = iter(collapse_names([self.panel.period(each.first) for each in effects if each.declared is None]))
-        return [
-            self._shock(each, next(detected) if each.declared is None else names[each.declared]) for each in effects
-        ]
+        found = [self.panel.period(each.first) for each in prediction.shocks if each.declared is None]
+        detected = iter(collapse_names(found))
+        return [next(detected) if each.declared is None else names[each.declared] for each in prediction.shocks]
 
     def _shock(self, effect: MeasuredShock, name: str) -> ShockResult:
         line = np.hstack([self.panel.values, self.models[self.headline].prediction.points])

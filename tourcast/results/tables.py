@@ -1,6 +1,7 @@
 """The output tables, from the arrays of `Results`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,8 +9,11 @@ import pandas as pd
 
 from tourcast.aggregate.projection import Bands, Projection
 from tourcast.core.arrays import Array, latest_seen
-from tourcast.core.panel import Panel
+from tourcast.core.figures import MEASURE, ratio_name
 from tourcast.core.timeline import YEARLY
+from tourcast.pipeline.prediction import Prediction
+from tourcast.results.parts import ModelResult
+from tourcast.scenarios.base import ScenarioResult
 from tourcast.scenarios.metrics import bound_columns
 from tourcast.scenarios.scored import METRIC_COLUMNS
 from tourcast.spec.checks import BASELINE
@@ -28,10 +32,11 @@ NAMES = (
     "targets",
     "shocks",
     "changes",
+    "parameters",
+    "growth",
 )
 
 _TARGET_COLUMNS = [
-    "target",
     "scenario",
     "model",
     "period",
@@ -48,64 +53,69 @@ _TARGET_COLUMNS = [
 
 def forecast(results: "Results", yearly: bool) -> pd.DataFrame:
     frames = []
-    for name, made in results.models.items():
-        columns = {"model": name, **_band_columns(results, _bands(made.projection, yearly))}
+    for (name, made), figure in product(results.models.items(), results.figures):
+        columns = {"model": name, **_band_columns(results, _bands(made.projection.of(figure), yearly))}
         if results.unadjusted:
-            columns["unadjusted"] = _bands(
-                results.unadjusted if name == results.headline else made.projection, yearly
-            ).point
-        frames.append(_over_future(results, yearly, columns))
+            unadjusted = results.unadjusted if name == results.headline else made.projection
+            columns["unadjusted"] = _bands(unadjusted.of(figure), yearly).point
+        frames.append(_over_future(results, figure, yearly, columns))
     return pd.concat(frames, ignore_index=True)
 
 
-def history(panel: Panel) -> pd.DataFrame:
+def history(results: "Results") -> pd.DataFrame:
     """From each series' first value to its last. A gap between them is an empty value."""
-    seen = ~np.isnan(panel.values)
-    series, position = ((latest_seen(seen) >= 0) & (latest_seen(seen[:, ::-1]) >= 0)[:, ::-1]).nonzero()
-    return _located(panel, panel.keys, series, panel.periods, position, {"value": panel.values[series, position]})
+    panel, frames = results.panel, []
+    for name, values in series_history(results).items():
+        seen = ~np.isnan(values)
+        series, position = ((latest_seen(seen) >= 0) & (latest_seen(seen[:, ::-1]) >= 0)[:, ::-1]).nonzero()
+        frames.append(
+            _located(results, name, panel.keys, series, panel.periods, position, {"value": values[series, position]})
+        )
+    return pd.concat(frames, ignore_index=True)
+
+
+def series_history(results: "Results") -> dict[str, Array]:
+    """Series × past, for each figure."""
+    return {
+        name: figure.read(lambda part: results.past_of[part][-results.panel.n_series :])
+        for name, figure in results.figures.items()
+    }
 
 
 def metrics(results: "Results") -> pd.DataFrame:
-    frames = (result.metrics.assign(scenario=name) for name, (_, result) in results.scenarios.items())
-    return _stacked(frames, ["scenario", *METRIC_COLUMNS])
+    frames = (result.metrics.assign(scenario=name, measure=measure) for name, measure, result in _scored(results))
+    return _stacked(frames, ["scenario", *measure_column(results), *METRIC_COLUMNS])
 
 
 def predictions(results: "Results") -> pd.DataFrame:
     panel, frames = results.panel, []
-    for name, (_, result) in results.scenarios.items():
+    for name, measure, result in _scored(results):
         if len(rows := result.predictions):
-            columns = {
-                "scenario": name,
-                **{str(key): rows[key] for key in rows if key not in ("series", "ordinal")},
-            }
+            columns = {"scenario": name, **{str(key): rows[key] for key in rows if key not in ("series", "ordinal")}}
             position = rows["ordinal"].to_numpy() - panel.start
-            frames.append(_located(panel, panel.keys, rows["series"].to_numpy(), panel.periods, position, columns))
+            frames.append(
+                _located(results, measure, panel.keys, rows["series"].to_numpy(), panel.periods, position, columns)
+            )
     bounds = [column for level in results.levels for column in bound_columns(level)]
     return _stacked(
-        frames,
-        [
-            "scenario",
-            "model",
-            "fold",
-            *panel.key_names,
-            "period",
-            "step",
-            "actual",
-            "forecast",
-            *bounds,
-            "in_shock",
-        ],
+        frames, ["scenario", "model", "fold", *_place(results), "step", "actual", "forecast", *bounds, "in_shock"]
     )
+
+
+def _scored(results: "Results") -> Iterator[tuple[str, str, ScenarioResult]]:
+    for name, (_, result) in results.scenarios.items():
+        yield from ((name, *each) for each in {results.panel.measure.name: result, **result.further}.items())
 
 
 def what_if(results: "Results") -> pd.DataFrame:
     frames = (
         _over_future(
             results,
+            figure,
             False,
-            {"model": made.model, **_band_columns(results, made.projection.periods), "scenario": name},
+            {"model": made.model, **_band_columns(results, made.projection.of(figure).periods), "scenario": name},
         )
-        for name, made in results.what_ifs.items()
+        for (name, made), figure in product(results.what_ifs.items(), results.figures)
     )
     return _stacked(frames, [*results.forecast.columns.drop("unadjusted", errors="ignore"), "scenario"])
 
@@ -113,17 +123,22 @@ def what_if(results: "Results") -> pd.DataFrame:
 def what_if_yearly(results: "Results") -> pd.DataFrame:
     """Each what-if against its baseline, by year."""
     yearly, frames = results.panel.timeline.frequency != YEARLY, []
-    for name, made in results.what_ifs.items():
-        own, baseline = _bands(made.projection, yearly), _bands(made.baseline, yearly)
+    for (name, made), figure in product(results.what_ifs.items(), results.figures):
+        own, baseline = _bands(made.projection.of(figure), yearly), _bands(made.baseline.of(figure), yearly)
         difference = {"baseline": baseline.point, "difference": own.point - baseline.point}
-        frames.append(
-            _over_future(
-                results,
-                yearly,
-                {"model": made.model, **_band_columns(results, own), "scenario": name, **difference},
-            )
-        )
+        columns = {"model": made.model, **_band_columns(results, own), "scenario": name, **difference}
+        frames.append(_over_future(results, figure, yearly, columns))
     return _stacked(frames, [*results.what_if.columns, "baseline", "difference"])
+
+
+def growth(results: "Results") -> pd.DataFrame:
+    """Each year's growth of the value, split into parts that add up to it."""
+    yearly, value = results.panel.timeline.frequency != YEARLY, results.panel.measure.name
+    frames = (
+        _over_future(results, value, yearly, {"growth_from": name, "value": part})
+        for name, part in results.growth_parts.items()
+    )
+    return _stacked(frames, [*_place(results), "growth_from", "value"])
 
 
 def targets(results: "Results") -> pd.DataFrame:
@@ -134,11 +149,14 @@ def targets(results: "Results") -> pd.DataFrame:
     futures += [(name, made.model, made.projection) for name, made in results.what_ifs.items()]
     rows = [
         {"target": name, "scenario": scenario, "model": model, "period": str(target.period)}
+        | {MEASURE: target.measure or results.panel.measure.name}
         | {"at_least": target.at_least, "at_most": target.at_most, **projection.targets[position]}
         for position, (name, target) in enumerate(results.spec.targets.items())
         for scenario, model, projection in futures
     ]
-    return pd.DataFrame(rows, columns=_TARGET_COLUMNS).astype({"at_least": float, "at_most": float})
+    return pd.DataFrame(rows, columns=["target", *measure_column(results), *_TARGET_COLUMNS]).astype(
+        {"at_least": float, "at_most": float}
+    )
 
 
 def shocks(results: "Results") -> pd.DataFrame:
@@ -155,22 +173,26 @@ def shocks(results: "Results") -> pd.DataFrame:
             "in_shock": shock.first + position <= shock.last,
         }
         periods = panel.timeline.between(shock.first, shock.first + shock.without.shape[1]).names
-        frames.append(_located(panel, results.nodes, node, periods, position, columns))
-    return _stacked(
-        frames, ["shock", *panel.key_names, "period", "without_shock", "value", "lost", "basis", "in_shock"]
-    )
+        frames.append(_located(results, panel.measure.name, results.nodes, node, periods, position, columns))
+    return _stacked(frames, ["shock", *_place(results), "without_shock", "value", "lost", "basis", "in_shock"])
 
 
 def changes(results: "Results") -> pd.DataFrame:
     """Each value that a model's fit did not take as given."""
     panel, frames = results.panel, []
     used, reason = (f"change_{name}" if name in panel.key_names else name for name in ("used", "reason"))
+    past = series_history(results) if results.measures else {panel.measure.name: panel.values}
     for name, made in results.models.items():
-        for each in made.prediction.replaced:
-            value = panel.values[each.series, each.position]
-            columns = {"model": name, "value": value, used: each.used, reason: each.reason}
-            frames.append(_located(panel, panel.keys, each.series, panel.periods, each.position, columns))
-    table = _stacked(frames, [*panel.key_names, "period", "model", "value", used, reason])
+        for figure, prediction in fitted_figures(results, made).items():
+            for each in prediction.replaced:
+                columns = {
+                    "model": name,
+                    "value": past[figure][each.series, each.position],
+                    used: each.used,
+                    reason: each.reason,
+                }
+                frames.append(_located(results, figure, panel.keys, each.series, panel.periods, each.position, columns))
+    table = _stacked(frames, [*_place(results), "model", "value", used, reason])
     return table.drop_duplicates(ignore_index=True)  # the members of a vote often change the same values
 
 
@@ -185,29 +207,53 @@ def _band_columns(results: "Results", bands: Bands) -> dict[str, Any]:
     return columns
 
 
-def _over_future(results: "Results", yearly: bool, columns: Mapping[str, Any]) -> pd.DataFrame:
+def _over_future(results: "Results", figure: str, yearly: bool, columns: Mapping[str, Any]) -> pd.DataFrame:
     """A row for each node and forecast period, or year, from node × period arrays."""
-    panel = results.panel
-    periods = (results.years if yearly else panel.timeline.following(results.horizon)).names
-    running = ~results.hierarchy.wholly_in(results.roster.ended)
+    measure = results.figures[figure].measure
+    periods = (results.years if yearly else results.panel.timeline.following(results.horizon)).names
+    running = ~results.hierarchy.wholly_in(results.rosters[measure].ended)
     node, position = cells = np.broadcast_to(running[:, None], (len(running), len(periods))).nonzero()
     flat = {name: values if isinstance(values, str) else values[cells] for name, values in columns.items()}
     if yearly:
-        flat["basis"] = results.yearly_basis[cells]
-    return _located(panel, results.nodes, node, periods, position, flat)
+        flat["basis"] = results.yearly_basis(measure)[cells]
+    return _located(results, figure, results.nodes, node, periods, position, flat)
 
 
 def _located(
-    panel: Panel,
+    results: "Results",
+    figure: str,
     keys: Sequence[tuple[str, ...]],
     row: Array,
     periods: list[str],
     position: Array,
     columns: Mapping[str, Any],
 ) -> pd.DataFrame:
-    """The key columns and `period`, then `columns`."""
-    names = {name: pd.Index([key[index] for key in keys]).take(row) for index, name in enumerate(panel.key_names)}
-    return pd.DataFrame({**names, "period": pd.Index(periods).take(position), **columns}, copy=False)
+    """The columns of `_place`, then `columns`."""
+    place = key_columns(results, figure, keys, row) | {"period": pd.Index(periods).take(position)}
+    return pd.DataFrame({**place, **columns}, copy=False)
+
+
+def key_columns(results: "Results", figure: str, keys: Sequence[tuple[str, ...]], row: Array) -> dict[str, Any]:
+    names = {
+        name: pd.Index([key[index] for key in keys]).take(row) for index, name in enumerate(results.panel.key_names)
+    }
+    return names | dict.fromkeys(measure_column(results), figure)
+
+
+def measure_column(results: "Results") -> list[str]:
+    return [MEASURE] * bool(results.measures)
+
+
+def _place(results: "Results") -> list[str]:
+    return [*results.panel.key_names, *measure_column(results), "period"]
+
+
+def fitted_figures(results: "Results", made: ModelResult) -> dict[str, Prediction]:
+    """The predictions, by the figure that each was fitted to."""
+    further = {
+        ratio_name(each.name, each.per) if each.per else each.name: made.further[each.name] for each in results.measures
+    }
+    return {results.panel.measure.name: made.prediction, **further}
 
 
 def _stacked(frames: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

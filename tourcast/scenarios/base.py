@@ -12,6 +12,7 @@ from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Settings
 from tourcast.core.steps import Work
 from tourcast.models.base import Model
+from tourcast.pipeline.measures import FurtherMeasure
 from tourcast.pipeline.setup import Setup
 
 
@@ -26,6 +27,7 @@ class Context:
     horizon: int
     levels: tuple[float, ...]
     setup: Setup
+    measures: tuple[FurtherMeasure, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class ScenarioResult:
     details: Mapping[str, Any] = field(default_factory=dict)
     """Whatever else the scenario's template shows."""
     notices: tuple[Notice, ...] = ()
+    further: Mapping[str, "ScenarioResult"] = field(default_factory=dict)
+    """The same for each further measure, if this kind scores them."""
 
 
 class Scenario(Settings):

@@ -18,13 +18,13 @@ class Holdout(Temporal):
     test_from: When = Field(description="The first period that is held out.")
 
     def cuts(self, context: Context) -> list[Fold]:
-        origin = self.test_from.first(context.panel.timeline.frequency)
+        origin = self.test_from.first(context.panel.timeline)
         return [(origin, context.panel.stop - origin)]
 
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
         panel = context.panel
-        if not panel.start < self.test_from.first(panel.timeline.frequency) < panel.stop:
+        if not panel.start < self.test_from.first(panel.timeline) < panel.stop:
             yield Problem.of(
                 "holdout_outside_data",
                 ("test_from",),

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, Literal
+from itertools import product
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from tourcast.models.learners.base import as_learner
 from tourcast.models.learners.encoding import training_table
 from tourcast.models.learners.table import FeatureTable
 from tourcast.pipeline.prediction import Prediction
-from tourcast.pipeline.steps import prediction_step
+from tourcast.pipeline.steps import measure_steps, prediction_step
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.metrics import (
     Score,
@@ -67,24 +68,34 @@ class Temporal(Scored):
         panel, models = context.panel, self.contestants(context)
         known = panel.drivers if self.drivers == "actual" else None
         pasts = [(panel.before(origin, known), horizon) for origin, horizon in self.cuts(context)]
-        steps = [
-            prediction_step(
-                f"{name}: {label} from {panel.period(past.stop)}",
-                past,
-                model,
-                horizon,
-                replace(context.setup, long_run_growth=()),  # it is about the future, not these years
-                intervals=self.intervals,
-                fitted=self.scores_training,
-                levels=context.levels if self.intervals else (),
-            )
-            for label, model in models.items()
-            for past, horizon in pasts
-        ]
+        setup = replace(context.setup, long_run_growth=())  # it is about the future, not these years
+        options: dict[str, Any] = {
+            "intervals": self.intervals,
+            "fitted": self.scores_training,
+            "levels": context.levels if self.intervals else (),
+        }
+        steps = []
+        for (label, model), (past, horizon) in product(models.items(), pasts):
+            inputs = f"{name}: {label} from {panel.period(past.stop)}", past, model, horizon, setup
+            steps += [
+                prediction_step(*inputs, **options),
+                *measure_steps(*inputs, context.measures, **options).values(),
+            ]
         # Only the declared shocks are left out, so that all of a spec's scenarios score the same periods.
         return Work(steps, partial(self.scored, context, inside_any(context.setup.shocks, panel)))
 
     def scored(self, context: Context, shocked: Array, outputs: Sequence[Output]) -> ScenarioResult:
+        names, further = [context.panel.measure.name, *(each.name for each in context.measures)], {}
+        made = {name: list(map(Prediction.from_output, outputs[at :: len(names)])) for at, name in enumerate(names)}
+        for measure in context.measures:
+            if measure.per:
+                made[measure.name] = list(map(Prediction.times, made[measure.name], made[measure.per]))
+            further[measure.name] = self._scored(
+                replace(context, panel=measure.as_given(context.panel)), shocked, made[measure.name]
+            )
+        return replace(self._scored(context, shocked, made[names[0]]), further=further)
+
+    def _scored(self, context: Context, shocked: Array, of_all: Sequence[Prediction]) -> ScenarioResult:
         panel, cuts, names = context.panel, self.cuts(context), list(self.contestants(context))
         levels = context.levels if self.intervals else ()
         yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
@@ -92,7 +103,7 @@ class Temporal(Scored):
         by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}
         by_fold = {}
         for index, name in enumerate(names):
-            predictions = list(map(Prediction.from_output, outputs[index * len(cuts) : (index + 1) * len(cuts)]))
+            predictions = of_all[index * len(cuts) : (index + 1) * len(cuts)]
             tests, trains = [], []
             for fold, ((origin, _), made, yardstick) in enumerate(zip(cuts, predictions, yardsticks, strict=True), 1):
                 columns = {"forecast": made.points}

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tourcast.core.notices import Notice
+from tourcast.core.arrays import has_values
+from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.effects.roster import Roster
+from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
 
@@ -23,6 +25,18 @@ def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
     for name, scenario in spec.scenarios.items():
         yield from (replace(notice, source=name) for notice in scenario.cautions(context))
     yield from _dates(spec, panel)
+    used = {name for model in _in_use(spec, context) for name in model.drivers_used(panel)}
+    for name in panel.drivers:
+        if name not in used and not panel.role(name).is_price_index:
+            yield Notice.of("driver_unused", name=name)
+    for measure in context.measures:
+        yield from notice_for(panel, ~has_values(measure.values), "measure_lacks_series", name=measure.name)
+
+
+def _in_use(spec: Spec, context: Context) -> Iterator[Model]:
+    named = [name for scenario in spec.scenarios.values() for _, name in scenario.references()]
+    named += [what_if.model for what_if in spec.what_ifs.values() if what_if.model]
+    return (context.models[name] for name in (*context.forecast_models, *named))
 
 
 def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:

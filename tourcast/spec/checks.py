@@ -13,6 +13,7 @@ from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import MOST_YEARS_AHEAD, Spec
+from tourcast.spec.outlook_checks import check_amounts, check_driver_settings, check_measures
 from tourcast.spec.what_if import WhatIf
 
 BASELINE = "baseline"
@@ -29,6 +30,8 @@ def check_alone(spec: Spec) -> Iterator[Problem]:
             yield Problem.of("unused_feature_setting", ("models", name, "features", key), kind=model.kind, key=key)
     if BASELINE in spec.what_ifs:
         yield Problem.of("reserved_what_if", ("what_ifs", BASELINE), baseline=BASELINE)
+    yield from check_measures(spec)
+    yield from check_driver_settings(spec)
     yield from _under(spec.report.check(spec.origin.folder), "report")
 
 
@@ -85,6 +88,7 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
             yield from _under(_check_what_if(what_if, spec, models[start], context), "what_ifs", name)
     if spec.headline in models:
         yield from _under(_check_adjustments(spec.forecast.adjust, models[spec.headline], context), "forecast")
+    yield from check_amounts(spec, context)
     for position, overlay in enumerate(spec.report.compare_with):
         problems = overlay.check(spec.origin.folder, spec.data, spec.series, panel)
         yield from (problem.under("report", "compare_with", position) for problem in problems)
@@ -98,6 +102,10 @@ def _under(problems: Iterable[Problem], *parents: str) -> Iterator[Problem]:
 
 def _check_what_if(what_if: WhatIf, spec: Spec, model: Model, context: Context) -> Iterator[Problem]:
     yield from _check_adjustments(what_if.adjust, model, context)
+    for name in what_if.drivers.keys() & context.panel.drivers.keys():
+        is_used = name in model.drivers_used(context.panel) or context.panel.role(name).is_price_index
+        if not is_used and not (model.takes_elasticities and what_if.drivers[name].elasticity):
+            yield Problem.of("driver_ignored", ("drivers", name), kind=model.kind, driver=name)
     for name, change in what_if.shocks.items():
         if name not in spec.shocks and change.from_ is None:
             kind = "unknown_shock" if spec.shocks else "new_shock_without_start"
@@ -127,7 +135,11 @@ def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, contex
                     driver=adjustment.driver,
                 )
             )
-        elif adjustment.driver is not None and adjustment.driver not in model.drivers_used(panel):
+        elif (
+            adjustment.driver is not None
+            and adjustment.driver not in model.drivers_used(panel)
+            and not panel.role(adjustment.driver).is_price_index
+        ):
             problems.append(Problem.of("driver_ignored", ("driver",), kind=model.kind, driver=adjustment.driver))
         if not problems and not adjustment.covers(panel, context.horizon)[:, panel.n_periods :].any():
             span = f"{panel.period(panel.stop)} to {panel.period(panel.stop + context.horizon - 1)}"
@@ -137,8 +149,9 @@ def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, contex
 
 def _check_drivers(forecasters: Mapping[str, Model], context: Context) -> Iterator[Problem]:
     panel = context.panel
-    for name in dict.fromkeys(name for model in forecasters.values() for name in model.drivers_used(panel)):
-        if name in panel.future_drivers:
+    parts = [part for model in forecasters.values() for part, _ in model.shares() if not part.takes_elasticities]
+    for name in dict.fromkeys(name for part in parts for name in part.drivers_used(panel)):
+        if name in panel.future_drivers and not panel.role(name).is_assumed:
             known = int(np.cumprod(~np.isnan(panel.future_drivers[name]).all(axis=0)).sum())
             if known < context.horizon:
                 yield Problem.of(

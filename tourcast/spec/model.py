@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from tourcast.aggregate.adjustments import Adjustment
+from tourcast.aggregate.limits import Limit
 from tourcast.aggregate.targets import Target
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Invalid
@@ -14,6 +15,7 @@ from tourcast.effects.shocks.settings import Shock
 from tourcast.models.auto.stated_growth import GrowthRate
 from tourcast.models.features import Features
 from tourcast.models.registry import AnyModel
+from tourcast.pipeline.measures import MeasureSettings
 from tourcast.reading.settings import DataSettings, SeriesSettings
 from tourcast.scenarios.registry import AnyScenario
 from tourcast.spec.origin import Origin
@@ -61,7 +63,7 @@ class ForecastSettings(Settings):
 
     def periods_after(self, panel: Panel) -> int:
         if self.until:
-            return self.until.last(panel.timeline.frequency) + 1 - panel.stop
+            return self.until.last(panel.timeline) + 1 - panel.stop
         return self.horizon or max(2 * panel.per_year, 5)
 
 
@@ -75,6 +77,9 @@ class Spec(Settings):
     seed: int = Field(0, description="Every random choice derives from it.")
     data: DataSettings = Field(DataSettings(), description="Where the data is, and how to read the file.")
     series: SeriesSettings = Field(description="Which columns make the series.")
+    measures: dict[Text, MeasureSettings] = Field(
+        {}, description="More columns to forecast, such as nights and spending."
+    )
     shocks: dict[Text, Shock] = Field({}, description="Named windows in which demand was not itself.")
     detect_shocks: bool = Field(
         True, description="Let `auto` allow for the pandemic and for other undeclared collapses."
@@ -88,6 +93,7 @@ class Spec(Settings):
     scenarios: dict[Text, Annotated[AnyScenario, Field(discriminator="kind")]] = Field(
         {}, description="Named experiments. With none, the headline is backtested against seasonal naive."
     )
+    limits: dict[Text, Limit] = Field({}, description="Named capacities and quotas, which no future passes.")
     what_ifs: dict[Text, WhatIf] = Field({}, description="Named other futures.")
     targets: dict[Text, Target] = Field({}, description="Named goals; the report gives the chance of each.")
     report: ReportSettings = Field(ReportSettings(), description="What the report shows, and how.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.models.base import Model
 from tourcast.models.registry import MODEL_KINDS, built_in
-from tourcast.reading.settings import KNOWN
+from tourcast.reading.settings import KNOWN, USUAL_FUTURE
 from tourcast.scenarios.backtest import BENCHMARK
 from tourcast.spec.model import Spec
 
@@ -25,7 +25,14 @@ class Names:
 
     def resolved(self) -> dict[str, Model]:
         """Every model that is named anywhere and can be built."""
-        names = dict.fromkeys([*self.defined, *(name for _, name in self._references()), BENCHMARK])
+        names = dict.fromkeys(
+            [
+                *self.defined,
+                *(name for _, name in self._references()),
+                BENCHMARK,
+                *[USUAL_FUTURE] * bool(self.spec.series.drivers),
+            ]
+        )
         return {
             name: self.lookup(name).resolved(self.lookup, self.spec.features)
             for name in names
@@ -62,6 +69,9 @@ class Names:
         for label, scenario in spec.scenarios.items():
             yield from ((("scenarios", label, *path), name) for path, name in scenario.references())
         for label, what_if in spec.what_ifs.items():
+            for name, driver in what_if.drivers.items():
+                if driver.future != KNOWN:
+                    yield ("what_ifs", label, "drivers", name, "future"), driver.future
             if what_if.model:
                 yield ("what_ifs", label, "model"), what_if.model
         for label, driver in spec.series.drivers.items():

@@ -12,7 +12,19 @@ from tourcast.spec.origin import beside
 from tourcast.spec.overlay import Overlay
 
 Section = Literal[
-    "summary", "forecast", "targets", "what_ifs", "series", "history", "shocks", "scenarios", "models", "data", "audit"
+    "summary",
+    "forecast",
+    "measures",
+    "drivers",
+    "targets",
+    "what_ifs",
+    "series",
+    "history",
+    "shocks",
+    "scenarios",
+    "models",
+    "data",
+    "audit",
 ]
 
 LOGO_TYPES = {

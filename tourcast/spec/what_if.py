@@ -7,6 +7,7 @@ from pydantic import Field
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.core.settings import Change, Many, Settings, Text, When, Where
 from tourcast.effects.shocks.settings import Recovery, Shock
+from tourcast.reading.settings import Driver
 
 
 class ShockChange(Settings):
@@ -30,10 +31,28 @@ class WhatIf(Settings):
 
     model: Text | None = Field(None, description="The model that it starts from. By default, the headline.")
     shocks: dict[Text, ShockChange] = Field({}, description="Merged, key by key, into the spec's `shocks`.")
-    adjust: Many[Adjustment] = Field((), description="Steps and extra growth, which multiply in order.")
+    drivers: dict[Text, Driver] = Field(
+        {}, description="Merged, key by key, into `series.drivers`: another file gives the driver another future."
+    )
+    adjust: Many[Adjustment] = Field(
+        (), description="Steps and extra growth, which multiply in order, and set numbers."
+    )
+
+    def merged_drivers(self, drivers: Mapping[str, Driver]) -> dict[str, Driver]:
+        """Only those that it changes."""
+        return {name: _merged(drivers[name], change) for name, change in self.drivers.items() if name in drivers}
 
     def merged_shocks(self, shocks: Mapping[str, Shock]) -> dict[str, Shock]:
         return {
             **shocks,
             **{name: change.applied_to(shocks.get(name)) for name, change in self.shocks.items()},
         }
+
+
+def _merged(old: Driver, new: Driver) -> Driver:
+    changes = {name: getattr(new, name) for name in new.model_fields_set}
+    if old.data and new.data:
+        changes["data"] = old.data.model_copy(
+            update={name: getattr(new.data, name) for name in new.data.model_fields_set}
+        )
+    return old.model_copy(update=changes)

@@ -62,7 +62,7 @@ def calibrate(
     errors = to_log(measure.unbounded(truth), at_origins) - to_log(measure.unbounded(replays), at_origins)
 
     changes = YearlyChanges(observed, year).before(past.n_periods)
-    long_run = LongRun.of(changes)
+    long_run = LongRun.of(changes, measure)
     noise = _noise(errors, plan, to_log(values, offset) - to_log(shifted(values, year), offset), year)
     # A level that an effect has set was never in doubt, so only the errors after it tell how the level wanders.
     wander = _wander(

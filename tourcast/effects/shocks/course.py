@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from tourcast.core.arrays import Array, latest_seen, mean, median, shifted, softmax
+from tourcast.core.measure import Measure
 from tourcast.effects.shocks.episodes import Episode, floored_logs
 from tourcast.effects.shocks.filter import Variances, smooth
 from tourcast.models.auto.growth import FASTEST, long_run_of
@@ -110,7 +111,7 @@ class _Disturbance:
         return np.where(self.falling.T, 1, kept)
 
 
-def fit_course(values: Array, episodes: Sequence[Episode], year: int, is_rate: bool) -> Course:
+def fit_course(values: Array, episodes: Sequence[Episode], year: int, measure: Measure) -> Course:
     """Every series is struck by at least one of the episodes."""
     skipped = max(min(episode.first for episode in episodes) - _YEARS_BEFORE * year, 0)
     values = values.copy()
@@ -126,7 +127,7 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int, is_rate: b
         return np.pad(part, ((0, 0), (skipped, 0)))
 
     unsettled = whole(disturbance.unsettled)
-    drift = long_run_of(np.where(unsettled, np.nan, values), year, is_rate).by_year(1).clip(-FASTEST) / year
+    drift = long_run_of(np.where(unsettled, np.nan, values), year, measure).by_year(1).clip(-FASTEST) / year
     scar = -_SCAR * np.cumsum(np.square(_missing(disturbance.depth)) * disturbance.falling, axis=1) / year
     plain = logs - drift * np.arange(skipped, values.shape[1]) - scar
     centre = np.nan_to_num(mean(plain))[:, None]

@@ -62,7 +62,7 @@ class Shocks:
         calm = past.with_values(np.where(window, np.nan, past.values[rows]))
         feasts = self.calendar.select(rows).remove(calm, horizon).factor
         values = past.values[rows] / feasts[:, :now]
-        course = fit_course(values, episodes, year, past.measure.is_rate)
+        course = fit_course(values, episodes, year, past.measure)
         seen = np.cumsum(~np.isnan(values), axis=1)
         has_past = (seen * ~np.maximum.accumulate(course.unsettled, axis=1)).max(axis=1) >= year
         recovered = Recovered.of(course, episodes, has_past, horizon, year)
@@ -100,6 +100,7 @@ class Shocks:
             tuple(measured),
             notices=((detection_notice(found, past),) if found else ())
             + notice_for(past, widened(unused, False), "ceiling_unused"),
+            parts={"recovery": np.log(factor)},
             alternative=widened(recovered.alternative),
         )
 

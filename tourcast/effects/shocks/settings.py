@@ -34,15 +34,15 @@ class Shock(Window):
     )
 
     def has_begun(self, panel: Panel) -> bool:
-        return self.from_.first(panel.timeline.frequency) < panel.stop
+        return self.from_.first(panel.timeline) < panel.stop
 
     def coming_factor(self, panel: Panel, horizon: int) -> Array:
         """Series × horizon: what a shock that has not begun does to the forecast."""
         ordinals = np.arange(panel.stop, panel.stop + horizon)
-        since_end = np.maximum(ordinals - self.to.last(panel.timeline.frequency), 0) if self.to else 0 * ordinals
+        since_end = np.maximum(ordinals - self.to.last(panel.timeline), 0) if self.to else 0 * ordinals
         ceiling, half_life = self.recovery.ceiling or 1.0, self.recovery.half_life or panel.per_year
         course = ceiling + (1 + (self.effect or 0) - ceiling) * 0.5 ** (since_end / half_life)
-        struck = panel.matching(self.where)[:, None] & (ordinals >= self.from_.first(panel.timeline.frequency))
+        struck = panel.matching(self.where)[:, None] & (ordinals >= self.from_.first(panel.timeline))
         return np.where(struck, course, 1.0)
 
     def check(self, panel: Panel) -> Iterator[Problem]:

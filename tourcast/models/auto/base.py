@@ -41,7 +41,7 @@ class Batched(Model):
         data = Prepared.of(measure.unbounded(past.values), year, origins)
         logs = self.logs_ahead(data)
         changes = YearlyChanges(measure.unbounded(past.observed), year)
-        long_runs = [LongRun.of(changes.before(origin), measure.is_rate) for origin in origins]
+        long_runs = [LongRun.of(changes.before(origin), measure) for origin in origins]
         logs[-1] = _season_shrunk(logs[-1], data)
         horizons = [future.replay_horizon] * len(future.replay_from) + [max(future.horizon, year)]
         stated = [None] * len(future.replay_from) + [future.long_run_growth]

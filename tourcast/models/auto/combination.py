@@ -1,11 +1,14 @@
 """The default forecaster."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from tourcast.core.arrays import Array
+from tourcast.core.panel import Panel
+from tourcast.core.settings import Many, Text
 from tourcast.models.auto.airline import Airline
 from tourcast.models.auto.base import Batched
 from tourcast.models.auto.ets import Ets
@@ -25,8 +28,10 @@ class Auto(Batched):
     detect_shocks: bool = Field(
         True, description="Allow for the pandemic, and for other collapses that the spec does not declare."
     )
+    withheld: Many[Text] = Field((), description="Drivers not to use.")
 
     reconciles = True
+    takes_elasticities = True
 
     def logs_ahead(self, data: Prepared) -> Array:
         three = np.mean([member.model_construct().logs_ahead(data) for member in (Ets, Theta, Pooled)], axis=0)
@@ -35,6 +40,22 @@ class Auto(Batched):
         # Fast growth rarely lasts for years, so it is softly capped.
         latest, cap = data.logs[:, data.origins - 1].T[..., None], FASTEST * np.arange(1, data.horizon + 1)
         return latest + cap * np.tanh(((three + straight_lines(data)) / 2 - latest) / cap)
+
+    def drivers_used(self, panel: Panel) -> tuple[str, ...]:
+        """Those that have an elasticity, or whose future is known and that are no price index."""
+        return tuple(
+            name
+            for name in panel.drivers
+            if name not in self.withheld
+            and (
+                panel.role(name).elasticity is not None
+                or (panel.role(name).has_future and not panel.role(name).is_price_index)
+            )
+        )
+
+    def without(self, names: Collection[str], panel: Panel) -> Self:
+        withheld = (*self.withheld, *(name for name in panel.drivers if name in names))
+        return super().without(names, panel).model_copy(update={"withheld": withheld})
 
     @property
     def detects_shocks(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from tourcast.core.arrays import Array, mean, median, ratio, shifted
+from tourcast.core.measure import Measure
 
 _TYPICAL = 0.04  # tourism's usual yearly change of the logarithm
 _YEARS_USED = 30
@@ -38,9 +39,10 @@ class LongRun:
     """How many yearly changes it has."""
 
     @classmethod
-    def of(cls, changes: Array, is_rate: bool = False) -> Self:
-        """`changes` is series × year, from `YearlyChanges`. A rate, such as occupancy, typically does not grow."""
-        typical = 0 if is_rate else _TYPICAL
+    def of(cls, changes: Array, measure: Measure) -> Self:
+        """`changes` is series × year, from `YearlyChanges`. A rate or a ratio typically does not grow, and drivers
+        replace the growth that they explain."""
+        typical = (0 if measure.is_rate or measure.per else _TYPICAL) - measure.explained_growth
         years = (~np.isnan(changes)).sum(axis=1)
         own = np.nan_to_num(mean(changes))
         # One made-up year of ordinary spread keeps a short run of like years from passing for steady.
@@ -50,7 +52,10 @@ class LongRun:
         known = np.count_nonzero(~np.isnan(shared))
         panel = np.median(own[years >= np.median(years)]) - typical
         panel *= _trust(_PANEL_SPREAD, np.nan_to_num(np.sqrt(mean(np.square(shared - mean(shared))))), np.array(known))
-        base, trust = typical + min(panel, _BOOM_KEPT * panel), _trust(_OWN_SPREAD, spread, years)
+        base, trust = (
+            typical + (panel if measure.per else min(panel, _BOOM_KEPT * panel)),
+            _trust(_OWN_SPREAD, spread, years),
+        )
         unsteady = (spread / (_STEADY_SPREAD + _STEADY_SHARE * np.abs(own))) ** 4
         steadiness = np.clip((years - 2) / (_YEARS_TO_BE_STEADY - 2), 0, 1) / (1 + unsteady)
         # A series that does not move at all needs no long history to be believed.
@@ -95,5 +100,5 @@ class YearlyChanges:
         return np.log(np.where(usable, ratio(now, earlier), np.nan)).round(9)
 
 
-def long_run_of(values: Array, per_year: int, is_rate: bool) -> LongRun:
-    return LongRun.of(YearlyChanges(values, per_year).before(values.shape[1]), is_rate)
+def long_run_of(values: Array, per_year: int, measure: Measure) -> LongRun:
+    return LongRun.of(YearlyChanges(values, per_year).before(values.shape[1]), measure)

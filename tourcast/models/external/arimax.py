@@ -25,7 +25,7 @@ class Arimax(SeriesRegression):
 
     seconds_each = 0.08
 
-    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> Array:
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> tuple[Array, Array | None]:
         from statsmodels.tsa.statespace.sarimax import SARIMAX
 
         now, count = len(values), np.count_nonzero(~np.isnan(values))
@@ -35,7 +35,7 @@ class Arimax(SeriesRegression):
         lost = self.order[1] + seasonal[1] * season_length
         path = np.full(len(regressors), np.nan)
         if count - lost <= sum(self.order[::2]) + sum(seasonal[::2]) + regressors.shape[1] + 1:
-            return path
+            return path, None
         known, ahead = (regressors[:now], regressors[now:]) if regressors.size else (None, None)
         # Importing statsmodels turns its own warnings back on.
         with warnings.catch_warnings(action="ignore"):
@@ -48,6 +48,6 @@ class Arimax(SeriesRegression):
                     trend=None if lost else "c",
                 ).fit(disp=False, cov_type="none")
             except (ValueError, IndexError):
-                return path  # its starting values need longer runs without gaps
+                return path, None  # its starting values need longer runs without gaps
             path[lost:] = fit.predict(start=lost, end=len(path) - 1, exog=ahead)
-        return path
+        return path, fit.params[fit.model.k_trend :][: regressors.shape[1]]

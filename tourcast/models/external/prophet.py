@@ -36,7 +36,7 @@ class Prophet(SeriesRegression):
 
     seconds_each = 0.12
 
-    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> Array:
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> tuple[Array, None]:
         # Each period is passed as one day. Real dates are unevenly spaced, which the season's waves would fit.
         frame = pd.DataFrame(regressors).add_prefix("x")
         frame["ds"] = pd.date_range("2000-01-01", periods=len(frame))
@@ -58,7 +58,7 @@ class Prophet(SeriesRegression):
             for name in frame.columns.drop("ds"):
                 model.add_regressor(name, standardize=False)
             model.fit(frame[: len(values)].assign(y=values), seed=seed, output_dir=out)
-            return model.predict(frame)["yhat"].to_numpy()
+            return model.predict(frame)["yhat"].to_numpy(), None
 
     def _waves(self, count: int, season_length: int) -> int:
         by_default = count // _VALUES_FOR_EACH_WAVE if count > 2 * season_length else 0

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, carry_both_ways
+from tourcast.core.arrays import Array, any_in_row, carry_both_ways, has_values
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
@@ -21,16 +21,16 @@ class SeriesRegression(Model):
     seconds_each: ClassVar[float]
     """A rough cost of one short series."""
 
-    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> Array:
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> tuple[Array, Array | None]:
         """Fitted values, then forecasts: one for each row of `regressors` (period × column, standardised).
-        `values` start with a number, may have gaps, and peak at 1."""
+        `values` start with a number, may have gaps, and peak at 1. With them, the regressors' coefficients if any."""
         raise NotImplementedError
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         now, length = past.n_periods, past.n_periods + future.horizon
         columns = [np.hstack([past.drivers[name], future.drivers[name]]) for name in self.drivers_used(past)]
         columns += [future.calendar[name] for name in self.features.dated]
-        paths = np.full((past.n_series, length), np.nan)
+        paths, slopes = np.full((past.n_series, length), np.nan), np.full((len(columns), past.n_series), np.nan)
         with one_quiet_thread():
             for row, values in enumerate(past.values):
                 seen = np.flatnonzero(~np.isnan(values))
@@ -40,18 +40,29 @@ class SeriesRegression(Model):
                 if peak == values[seen].min():
                     paths[row, first:] = peak
                     continue
-                regressors = _standardised([column[row, first:] for column in columns], seen - first, length - first)
+                regressors, spreads = _standardised(
+                    [column[row, first:] for column in columns], seen - first, length - first
+                )
                 try:
-                    paths[row, first:] = peak * self.path(
-                        values[first:] / peak, regressors, past.timeline.season_length, seed
-                    )
+                    path, coefficients = self.path(values[first:] / peak, regressors, past.timeline.season_length, seed)
                 except (RuntimeError, np.linalg.LinAlgError):
                     continue  # the optimiser gave up, and the pipeline falls back for this series
+                paths[row, first:] = peak * path
+                if coefficients is not None:
+                    slopes[spreads > 0, row] = peak * coefficients / spreads[spreads > 0]
+        found = {
+            name: own
+            for name, own in zip([*self.drivers_used(past), *self.features.dated], slopes, strict=True)
+            if has_values(own)
+        }
         gappy = np.zeros(past.n_series, dtype=bool)
         for column in columns:
             gappy |= any_in_row(np.isnan(column) & ~np.isnan(paths))
         return Forecast(
-            paths[:, now:], fitted=paths[:, :now], notices=notice_for(past, gappy, "driver_filled.regression")
+            paths[:, now:],
+            fitted=paths[:, :now],
+            details={"coefficients": found} if found else {},
+            notices=notice_for(past, gappy, "driver_filled.regression"),
         )
 
     def drivers_used(self, panel: Panel) -> tuple[str, ...]:
@@ -71,9 +82,10 @@ class SeriesRegression(Model):
         return 1
 
 
-def _standardised(columns: list[Array], seen: Array, length: int) -> Array:
+def _standardised(columns: list[Array], seen: Array, length: int) -> tuple[Array, Array]:
     """Period × column, by the mean and spread at the `seen` periods. A column that is constant there teaches
-    nothing, and is left out."""
+    nothing, and is left out. With it, every column's spread."""
     filled = carry_both_ways(np.array(columns, dtype=float).reshape(len(columns), length))
-    filled = filled[np.ptp(filled[:, seen], axis=1) > 0].T
-    return (filled - filled[seen].mean(axis=0)) / filled[seen].std(axis=0)
+    spreads = np.where(np.ptp(filled[:, seen], axis=1) > 0, filled[:, seen].std(axis=1), 0)
+    filled = filled[spreads > 0].T
+    return (filled - filled[seen].mean(axis=0)) / spreads[spreads > 0], spreads

@@ -36,9 +36,12 @@ class Fitted:
         return kernel_values(self.scores, rows, background, seed)
 
 
+_TOLD = ("tuned", "search", "augmented", "elasticities", "coefficients")
+
+
 def joined_details(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """What an ensemble tells of its members: their mean importances, and the first one's account of the rest."""
-    details = {key: own[key] for own in reversed(parts) for key in ("tuned", "search", "augmented") if key in own}
+    details = {key: own[key] for own in reversed(parts) for key in _TOLD if key in own}
     if ranked := [own["importances"] for own in parts if "importances" in own]:
         names = dict.fromkeys(name for own in ranked for name in own)
         details["importances"] = {name: sum(own.get(name, 0) for own in ranked) / len(ranked) for name in names}

@@ -69,7 +69,7 @@ def read_figures(
     check(unread & ~numbers.readable, "not_a_number")
     check(unread & numbers.readable, "other_decimal_mark", mark=mark)
     check(np.isinf(values), "infinite_number")
-    if name in (series.value, series.weight):
+    if name in (series.value, series.weight) and not series.is_signed:
         check(values < 0, "negative_number")
     if is_rate:
         bound = series.maximum or _PERCENT

@@ -1,0 +1,42 @@
+"""What the pipeline knows of a driver besides its figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourcast.core.arrays import Array, shifted
+
+
+@dataclass(frozen=True)
+class DriverRole:
+    elasticity: float | None = None
+    is_stated: bool = False
+    """Whether the elasticity is taken as it is, and not as a prior."""
+    has_future: bool = False
+    """The data as read has future values for it, even if a backtest has cut them off."""
+    is_assumed: bool = False
+    """Its future values are somebody's projection, which a backtest must not know."""
+    is_price_index: bool = False
+    """It is the price level of a measure."""
+    deflates: bool = False
+    """It is the price level of this very panel, which every model then forecasts in real terms."""
+    step: int = 1
+    """How many periods each of its own figures was spread over."""
+    usual_change: float | None = None
+    """The median yearly change of its logarithm, over all of its file's past."""
+
+
+def spread_out(values: Array, step: int) -> Array:
+    """Each value over `step` periods, on a smooth line through the middles: of logarithms, if all are positive."""
+    if step == 1:
+        return values
+    is_positive = not (values <= 0).any()
+    line = np.log(values) if is_positive else values
+    later, earlier = shifted(line, -1) - line, line - shifted(line, 1)
+    slopes = [
+        np.nan_to_num(np.where(np.isnan(one), other, one))[..., None]
+        for one, other in ((earlier, later), (later, earlier))
+    ]
+    place = (np.arange(step) + 0.5) / step - 0.5
+    fine = (line[..., None] + place * np.where(place < 0, *slopes)).reshape(len(values), -1)
+    return np.exp(fine) if is_positive else fine

@@ -1,0 +1,47 @@
+"""Giving the years that a spec names the first month that `series.year_starts` states."""
+
+from dataclasses import replace
+from typing import Any
+
+from tourcast.core.notices import Notice
+from tourcast.core.problems import Problem, SpecPath
+from tourcast.core.settings import Settings
+from tourcast.core.timeline import UNSTATED, YEARLY, Period
+from tourcast.spec.model import Spec
+
+_PLANNED = ("forecast", "targets", "limits", "measures", "what_ifs")
+"""The sections in which a plain year is a fiscal one. A shock or an event happens in calendar time."""
+
+
+def in_own_years(spec: Spec) -> tuple[Spec, list[Problem], list[Notice]]:
+    year_starts = spec.series.year_starts
+    problems: list[Problem] = []
+    plain: dict[str, str] = {}
+
+    def bound(value: Any, path: SpecPath) -> Any:
+        if isinstance(value, Period):
+            is_planned = value.frequency == YEARLY and path[0] in _PLANNED and "shocks" not in path[2:3]
+            if value.year_starts == UNSTATED and year_starts == 1:
+                problems.append(Problem.of("fiscal_year_unstated", path, year=str(value)))
+            elif value.year_starts == UNSTATED or (is_planned and year_starts > 1):
+                fiscal = replace(value, year_starts=year_starts)
+                plain.update({str(value): str(fiscal)} if value.year_starts == 1 else {})
+                return fiscal
+            return value
+        if isinstance(value, Settings):
+            fields = type(value).model_fields
+            new = {
+                name: bound(getattr(value, name), (*path, fields[name].alias or name))
+                for name in value.model_fields_set
+            }
+            return value.model_copy(update=new)
+        if isinstance(value, dict):
+            return {key: bound(item, (*path, key)) for key, item in value.items()}
+        return tuple(bound(item, (*path, at)) for at, item in enumerate(value)) if isinstance(value, tuple) else value
+
+    spec = bound(spec, ())
+    return (
+        spec,
+        problems,
+        [Notice.of("plain_years", years=[f"{old} → {new}" for old, new in plain.items()])] * bool(plain),
+    )
