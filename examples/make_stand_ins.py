@@ -49,6 +49,33 @@ def pilgrimage_and_pandemic(periods: pd.Series) -> np.ndarray:
     return 1.01**ramadan * (1 - collapse)
 
 
+def outlook(random: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Visitors who follow income with an elasticity of 1.5, their nights and spending, and the economy's files."""
+    markets, years = [f"Market {letter}" for letter in "ABCDE"], np.arange(2009, 2031)
+    growth = random.uniform(1, 4, (5, 1)) + random.normal(0, 1.5, (5, len(years))) * (years < 2026)
+    prices = 100 * np.cumprod(1.025 + random.normal(0, 0.008, len(years)) * (years < 2026))
+    periods = pd.period_range("2010-01", "2025-09", freq="M").astype(str)
+    time = 2010 + (np.arange(len(periods)) + 0.5) / 12
+    income = np.array([np.interp(time, years + 0.5, np.cumsum(np.log1p(row / 100))) for row in growth])
+
+    def noise(size: float) -> np.ndarray:
+        return np.exp(random.normal(0, size, income.shape))
+
+    season = 0.25 * np.cos(2 * np.pi * (time - random.random((5, 1))))
+    visitors = 90_000 / np.arange(1, 6)[:, None] * np.exp(1.5 * income + season) * noise(0.05)
+    visitors *= pilgrimage_and_pandemic(pd.Series(periods))
+    nights = visitors * random.uniform(4, 14, (5, 1)) * noise(0.04)
+    spending = nights * random.uniform(0.8, 1.6, (5, 1)) * np.interp(time, years + 0.5, prices) * noise(0.04)
+    columns = {"visitors": visitors, "nights": nights, "spending": spending}
+    data = {"market": np.repeat(markets, len(periods)), "period": np.tile(periods, 5)}
+    economy = {"market": np.repeat(markets, len(years)), "year": np.tile(years, 5), "gdp": growth.round(1).ravel()}
+    return (
+        pd.DataFrame(data | {name: values.round().astype(int).ravel() for name, values in columns.items()}),
+        pd.DataFrame(economy),
+        pd.DataFrame({"year": years, "cpi": prices.round(1)}),
+    )
+
+
 def write_stand_ins(folder: Path) -> None:
     random = np.random.default_rng(SEED)
     saudi = provinces(13, "2021-01", 36, random).rename(columns={"spending": "spending_sar"})
@@ -71,6 +98,11 @@ def write_stand_ins(folder: Path) -> None:
     purposes = labelled(provinces(3, "2015-01", 120, random), "Purpose")
     purposes["value"] = (purposes["value"] * pilgrimage_and_pandemic(purposes["period"]) / 250).round().astype(int)
     purposes.to_csv(folder / "saudi_purposes_synthetic.csv", index=False, lineterminator="\n")
+
+    data, economy, prices = outlook(random)
+    downside = economy.assign(gdp=(economy["gdp"] - 3 * economy["year"].isin([2026, 2027])).round(1))
+    for name, table in {"outlook": data, "gdp": economy, "gdp_downside": downside, "cpi": prices}.items():
+        table.to_csv(folder / f"{name}_synthetic.csv", index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":

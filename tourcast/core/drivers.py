@@ -22,8 +22,8 @@ class DriverRole:
     """It is the price level of this very panel, which every model then forecasts in real terms."""
     step: int = 1
     """How many periods each of its own figures was spread over."""
-    usual_change: float | None = None
-    """The median yearly change of its logarithm, over all of its file's past."""
+    earlier_changes: tuple[float, ...] = ()
+    """For each period that its file has before the data, the median change of its logarithm on a year before."""
 
 
 def spread_out(values: Array, step: int) -> Array:

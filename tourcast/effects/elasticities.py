@@ -11,7 +11,7 @@ import numpy as np
 
 from tourcast.core.arrays import Array, by_cycle, carry_both_ways, has_values, mean, median, ratio, shifted
 from tourcast.core.drivers import DriverRole
-from tourcast.core.measure import LOG_FLOOR, floored_log
+from tourcast.core.measure import LOG_FLOOR
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Removal
@@ -36,18 +36,17 @@ class Elasticities:
             return Removal.of(past, horizon)
         now, year, roles = past.n_periods, past.per_year, [past.role(name) for name in self.future]
         logs = np.array([_on_scale(past.drivers[name], ahead) for name, ahead in self.future.items()])
-        values, spreads = self._estimates(past, logs[..., :now], roles)
-        changes = logs[..., :now] - shifted(logs[..., :now], year)
-        usual = np.nan_to_num(
-            [
-                median(own.ravel()) if role.usual_change is None else role.usual_change
-                for own, role in zip(changes, roles, strict=True)
-            ]
+        shaken = np.zeros(past.values.shape, dtype=bool)
+        for episode in self.shocks.episodes(past):
+            shaken[episode.series, max(episode.first - year // 6, 0) : max(episode.hope_ends, episode.stop) + year] = (
+                True
+            )
+        values, spreads = _estimates(past, shaken, logs[..., :now], roles)
+        usual = np.array(
+            [_usual_change(own[:, :now], shaken, role, year) for own, role in zip(logs, roles, strict=True)]
         )
-
-        moves = np.nan_to_num(
-            carry_both_ways(logs) - mean(carry_both_ways(logs)[..., max(now - year, 0) : now])[..., None]
-        )
+        filled = carry_both_ways(logs)
+        moves = np.nan_to_num(filled - mean(filled[..., max(now - year, 0) : now])[..., None])
         parts = values[:, None, None] * moves
         # A series without a driver is given its usual drift, so that what is left of its growth is like the others'.
         drift = (values * usual) @ ~has_values(logs)
@@ -81,28 +80,34 @@ class Elasticities:
             ),
         )
 
-    def _estimates(self, past: Panel, logs: Array, roles: list[DriverRole]) -> tuple[Array, Array]:
-        """The posterior mean and spread of each elasticity."""
-        values = np.array([role.elasticity or 0.0 for role in roles])
-        free, spreads = np.array([not role.is_stated for role in roles]), np.zeros(len(roles))
-        if not free.any():
-            return values, spreads
-        year, demand = past.per_year, floored_log(past.measure.unbounded(past.values))
-        for episode in self.shocks.episodes(past):
-            demand[episode.series, max(episode.first - year // 6, 0) : max(episode.hope_ends, episode.stop) + year] = (
-                np.nan
-            )
-        lag = year * (1 + (past.n_periods >= _YEARS_FOR_LONG_CHANGES * year))
-        changes = logs - shifted(logs, lag)
-        # Against the prior, so that what the data cannot tell stays as it was expected.
-        left = demand - shifted(demand, lag) - np.tensordot(values, np.nan_to_num(changes), 1)
-        left[np.isnan(changes).all(axis=0)] = np.nan
-        precision, moments = _pooled(left, np.nan_to_num(changes[free]), year, lag // year)
-        prior = np.array([_VAGUE_SPREAD if role.elasticity is None else _PRIOR_SPREAD for role in roles])[free]
-        covariance = np.linalg.inv(precision + np.diag(prior**-2.0))
-        values[free] += covariance @ moments
-        spreads[free] = np.sqrt(np.diag(covariance))
+
+def _estimates(past: Panel, shaken: Array, logs: Array, roles: list[DriverRole]) -> tuple[Array, Array]:
+    """The posterior mean and spread of each elasticity."""
+    values = np.array([role.elasticity or 0.0 for role in roles])
+    free, spreads = np.array([not role.is_stated for role in roles]), np.zeros(len(roles))
+    if not free.any():
         return values, spreads
+    year, demand = (
+        past.per_year,
+        np.log(np.where((past.values > 0) & ~shaken, past.measure.unbounded(past.values), np.nan)),
+    )
+    lag = year * (1 + (past.n_periods >= _YEARS_FOR_LONG_CHANGES * year))
+    changes = logs - shifted(logs, lag)
+    # Against the prior, so that what the data cannot tell stays as it was expected.
+    left = demand - shifted(demand, lag) - np.tensordot(values, np.nan_to_num(changes), 1)
+    left[np.isnan(changes).all(axis=0)] = np.nan
+    precision, moments = _pooled(left, np.nan_to_num(changes[free]), year, lag // year)
+    prior = np.array([_VAGUE_SPREAD if role.elasticity is None else _PRIOR_SPREAD for role in roles])[free]
+    covariance = np.linalg.inv(precision + np.diag(prior**-2.0))
+    values[free] += covariance @ moments
+    spreads[free] = np.sqrt(np.diag(covariance))
+    return values, spreads
+
+
+def _usual_change(logs: Array, shaken: Array, role: DriverRole, year: int) -> float:
+    """The yearly change of a driver in ordinary times, in the typical series; zero if it has seen none."""
+    calm = np.where(shaken, np.nan, logs)
+    return float(np.nan_to_num(mean(np.append(role.earlier_changes, median((calm - shifted(calm, year)).T)))))
 
 
 def _on_scale(past: Array, future: Array) -> Array:
@@ -133,8 +138,11 @@ def _pooled(target: Array, design: Array, year: int, span: int) -> tuple[Array, 
         gram = np.einsum("ist,jst->ij", centred * weights, centred)
         estimate = np.linalg.solve(gram[:-1, :-1] + 1e-6 * np.eye(count), gram[:-1, -1])
         residual = np.where(seen, centred[-1] - np.tensordot(estimate, centred[:-1], 1), np.nan)
-    # All markets miss together in a bad year, so the variance is taken between years.
-    scores = np.nansum(by_cycle((centred[:-1] * weights * np.nan_to_num(residual)).sum(axis=1), year), axis=-1)
-    middle = span * scores @ scores.T * years / max(years - count - 1, 0.5) + gram[:-1, :-1]
+    # All markets miss together in a bad year, and each misses for years on end, so the variance is taken both ways.
+    scores = centred[:-1] * weights * np.nan_to_num(residual)
+    by_year, by_series = np.nansum(by_cycle(scores.sum(axis=1), year), axis=-1), scores.sum(axis=2)
+    middle = (span * by_year @ by_year.T + by_series @ by_series.T) * years / max(years - count - 1, 0.5) + gram[
+        :-1, :-1
+    ]
     precision = gram[:-1, :-1] @ np.linalg.solve(middle + 1e-6 * np.eye(count), gram[:-1, :-1])
     return precision, precision @ estimate

@@ -29,7 +29,7 @@ class AlignedDriver:
     values: Array
     """Series × period, from the data's first period to the file's last."""
     step: int
-    usual_change: float | None
+    earlier_changes: tuple[float, ...]
     notices: tuple[Notice, ...]
 
 
@@ -64,8 +64,8 @@ def read_driver(
 
     months, wanted = timeline.months, panel.timeline.months
     monthly = spread_out(values, 12 // own.per_year)
-    so_far = monthly[:, : max(wanted.stop - months.start, 0)]
-    usual = median((np.log(so_far) - shifted(np.log(so_far), 12)).ravel()) if not (monthly <= 0).any() else np.nan
+    earlier = np.log(np.where(monthly > 0, monthly, np.nan))[:, : max(wanted.start - months.start, 0)]
+    changes = median((earlier - shifted(earlier, 12)).T)[:: 12 // panel.per_year] if earlier.size else np.empty(0)
     if own.per_year >= panel.per_year:  # figures that are as fine as the data are not smoothed
         monthly = values.repeat(12 // own.per_year, axis=1)
     monthly = padded(monthly, max(months.start - wanted.start, 0), max(wanted.stop - months.stop, 0))
@@ -77,7 +77,7 @@ def read_driver(
     if np.isnan(aligned[:, : panel.n_periods]).all() and aligned.shape[1] == panel.n_periods:
         raise InputError(Problem.of("driver_before_data", ("data", "path"), file=file.name, last=own.periods[-1]))
     return AlignedDriver(
-        aligned, max(panel.per_year // own.per_year, 1), None if np.isnan(usual) else float(usual), notices
+        aligned, max(panel.per_year // own.per_year, 1), tuple(changes[~np.isnan(changes)].tolist()), notices
     )
 
 

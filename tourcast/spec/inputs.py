@@ -98,7 +98,7 @@ def with_drivers(
                         else {}
                     )
                     role = replace(
-                        role, is_assumed=driver.future != KNOWN, step=read.step, usual_change=read.usual_change
+                        role, is_assumed=driver.future != KNOWN, step=read.step, earlier_changes=read.earlier_changes
                     )
         except InputError as error:
             faults.problems += [problem.under(*path, name) for problem in error.problems]
