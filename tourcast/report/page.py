@@ -26,9 +26,12 @@ def write_report(results: Results, file: Path) -> None:
     settings, outlook = results.spec.report, Outlook(results)
     overlays = read_overlays(outlook)
     shown, data = chart_data(outlook, overlays)
+    context = _about(results) | _findings(outlook, shown, overlays)
+    # A frame of the user's own need not have headings for sections that its spec does not use.
+    context["sections"] = [name for name in context["sections"] if name not in ("measures", "drivers") or context[name]]
     write_page(
         "report.html",
-        _about(results) | _findings(outlook, shown, overlays),
+        context,
         file,
         locale=settings.locale,
         overrides=None if settings.templates is None else beside(results.spec.origin.folder, settings.templates),
