@@ -45,7 +45,9 @@ def entry(kind: str) -> Any:
 
 @cache
 def catalogue(name: str) -> Any:
-    return tomllib.loads((CATALOGUES / f"{name}.toml").read_text(encoding="utf-8"))
+    """The entries of `NAME.toml`, and of each `NAME.TOPIC.toml` beside it."""
+    files = [CATALOGUES / f"{name}.toml", *sorted(CATALOGUES.glob(f"{name}.*.toml"))]
+    return {kind: words for file in files for kind, words in tomllib.loads(file.read_text(encoding="utf-8")).items()}
 
 
 def first_few(names: Sequence[str], most: int = _LISTED) -> str:
