@@ -35,7 +35,7 @@ def test_each_call_gives_what_its_words_need():
     assert len(found) > 200
     for kind, given in found:
         words = entry(kind)
-        assert isinstance(words, str) or "fix" in words or "fix" in given, kind
+        assert isinstance(words, str) or "fix" in words or "other" in words or "fix" in given, kind
         text = words if isinstance(words, str) else " ".join(words.values())
         needed = {name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(text) if name}
         assert needed <= given, kind

@@ -75,6 +75,9 @@ def test_other_figures_stand_beside_the_forecast(content, spec, text_of):
     [
         ({"locale": "klingon"}, {}, r"spec.yaml:\d+:\d+: 'klingon' is not a locale"),
         ({"locale": ""}, {}, "is not a locale"),
+        ({"language": "de"}, {}, "'en', 'tr'|en, tr"),
+        ({"index_to": 1999}, {}, "Name a year from 2000 to 2002"),
+        ({"index_to": "2001-Q1"}, {}, "2001-Q1 is not a year"),
         ({"logo": "crest.png"}, {}, "there is no file"),
         ({"logo": "data.csv"}, {}, "not an image"),
         ({"sections": ["sumary"]}, {}, "summary"),
@@ -109,7 +112,14 @@ def test_a_template_overrides_ours_and_can_build_on_it(spec, text_of):
 
 @pytest.mark.parametrize(
     "line",
-    ["{{ title.__class__.__mro__ }}", '{% include "../data.csv" %}', "{{ no_such_name }}", "{{ 1|no_such_filter }}"],
+    [
+        "{{ title.__class__.__mro__ }}",
+        '{% include "../data.csv" %}',
+        '{{ _("{x.__class__}", x=title) }}',
+        "{{ _.__globals__.x }}",
+        "{{ no_such_name }}",
+        "{{ 1|no_such_filter }}",
+    ],
 )
 def test_a_template_that_fails_or_leaves_the_sandbox_is_named_and_nothing_is_written(line, spec, tmp_path):
     with pytest.raises(tourcast.InputError, match=r"summary.html:2:1: the template"):
@@ -130,5 +140,5 @@ def test_templates_are_given_only_plain_data(turkiye, tmp_path, monkeypatch):
     given = {}
     monkeypatch.setattr(Template, "render", lambda self: given.update(self.globals) or "")
     write_report(turkiye, tmp_path / "report.html")
-    found = types_in([value for name, value in given.items() if name not in DEFAULT_NAMESPACE])
+    found = types_in([value for name, value in given.items() if name not in (*DEFAULT_NAMESPACE, "_")])
     assert found == {"dict", "list", "str", "Markup", "int", "float", "bool", "NoneType"}

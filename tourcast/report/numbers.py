@@ -8,22 +8,34 @@ from functools import cache
 from typing import Any
 
 from babel import Locale
-from babel.numbers import NumberPattern
+from babel.numbers import NumberPattern, get_decimal_symbol, get_group_symbol
 
-from tourcast.core.messages import Message
+from tourcast.core.messages import entry
+from tourcast.report.locale.catalogues import ENGLISH, translated
 
 MISSING = "–"
 _MINUS = "−"
-_SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
+_SUFFIXES = ((1e12, "trillions"), (1e9, "billions"), (1e6, "millions"))
 
 
 class Numbers:
     """Babel places the marks. This chooses how many digits to show. Digits are Latin in every locale."""
 
-    def __init__(self, locale: str = "en") -> None:
+    def __init__(self, locale: str = ENGLISH, language: str = ENGLISH) -> None:
+        self._language = language
         self._locale = Locale.parse(locale.replace("-", "_"))
         self.tag = str(self._locale).replace("_", "-")
         """The locale as browsers name it."""
+
+    def _phrase(self, name: str, **parameters: str) -> str:
+        return translated(self._language, entry(f"phrases.{name}")).format(**parameters)
+
+    def localized(self, text: str) -> str:
+        """A number as Python formats it, with the locale's marks."""
+        sign, digits = (text[0], text[1:]) if text[0] in "+-" else ("", text)
+        marks = {ord("."): get_decimal_symbol(self._locale), ord(","): get_group_symbol(self._locale)}
+        written = digits.removesuffix("%").translate(marks)
+        return sign + (self.percent(0).replace("0", written) if digits.endswith("%") else written)
 
     def fixed(self, value: float, decimals: int) -> str:
         return self._written(self._locale.decimal_formats[None], value, decimals)
@@ -46,7 +58,7 @@ class Numbers:
             return self.scientific(value, 3)
         for size, suffix in _SUFFIXES:
             if abs(rounded) >= size:
-                return f"{self.number(rounded / size)}\N{NO-BREAK SPACE}{suffix}"
+                return self._phrase(suffix, number=self.number(rounded / size))
         return self.number(rounded)
 
     def score(self, value: float) -> str:
@@ -68,11 +80,8 @@ class Numbers:
         """Sample paths cannot show that anything is certain."""
         if 0.01 <= fraction <= 0.99:
             return self.percent(round(fraction, 2))
-        return str(
-            Message("phrases.under", bound=self.percent(0.01))
-            if fraction < 0.5
-            else Message("phrases.over", bound=self.percent(0.99))
-        )
+        side, bound = ("under", 0.01) if fraction < 0.5 else ("over", 0.99)
+        return self._phrase(side, bound=self.percent(bound))
 
     def formats(self) -> dict[str, Callable[[Any], str]]:
         """By the names that templates use, as filters and for a table's columns."""

@@ -12,6 +12,7 @@ from tourcast.report.chart_data import chart_data
 from tourcast.report.correlations import correlations_view
 from tourcast.report.drivers import drivers_view
 from tourcast.report.history import history_view
+from tourcast.report.locale.words import Words
 from tourcast.report.measures import measure_rows, measure_views
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, read_overlays
@@ -33,7 +34,7 @@ def write_report(results: Results, file: Path) -> None:
         "report.html",
         context,
         file,
-        locale=settings.locale,
+        words=Words(settings.language, settings.locale),
         overrides=None if settings.templates is None else beside(results.spec.origin.folder, settings.templates),
         chart_data=data,
     )

@@ -1,6 +1,7 @@
 """Templates, run in Jinja's sandbox, into one HTML file that needs no network."""
 
 import importlib.util
+import re
 import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -8,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2 import ChoiceLoader, FileSystemBytecodeCache, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2 import ChoiceLoader, FileSystemBytecodeCache, FileSystemLoader, PrefixLoader, StrictUndefined, pass_context
 from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from tourcast.core.problems import InputError, Place, Problem
+from tourcast.report.locale.words import Words
 from tourcast.report.numbers import Numbers
 from tourcast.report.plain import as_json, plain
 
@@ -26,6 +28,8 @@ _SCRIPTS = ("numbers.js", "marks.js", "axes.js", "series.js", "download.js", "fi
 # Jinja's cache knows neither its own version nor the settings below, which this file's time stands for.
 _COMPILED = f"template-%s-{jinja2.__version__}-{Path(__file__).stat().st_mtime_ns}.cache"
 _SCRIPTS_GO_HERE = "<!-- scripts -->"
+SCRIPT_WORDS = re.compile(r'\b_\("([^"]+)"')
+"""The texts that a script translates."""
 
 
 def write_page(
@@ -33,21 +37,28 @@ def write_page(
     context: Mapping[str, Any],
     file: Path,
     *,
-    locale: str = "en",
+    words: Words,
     overrides: Path | None = None,
     chart_data: bytes = b"null",
 ) -> None:
     """`overrides` is a folder of templates that come before ours. `chart_data` is JSON for `series.js`."""
-    numbers = Numbers(locale)
-    environment = _environment(numbers, overrides)
-    environment.globals |= plain(context) | {"styles": Markup(_static(_STYLES, overrides))}
+    environment = _environment(words.numbers, overrides)
+    environment.filters["term"] = pass_context(lambda _, english: words.term(english))
+    environment.globals |= plain(context, words) | {
+        "styles": Markup(_static(_STYLES, overrides)),
+        "language": words.language,
+        "direction": "rtl" if words.is_right_to_left else "ltr",
+        "_": lambda *wordings, **parameters: words.say(*wordings, **parameters),
+    }
     try:
         before, _, after = environment.get_template(template).render().lstrip().partition(_SCRIPTS_GO_HERE)
     except Exception as error:
         if problem := overrides and _users_fault(error, overrides):
             raise InputError(problem) from None
         raise
-    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(numbers.tag)};\n{_static(_SCRIPTS, overrides)}}}'
+    scripts = _static(_SCRIPTS, overrides)
+    wordings = as_json({english: words.term(english) for english in SCRIPT_WORDS.findall(scripts)})
+    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(words.numbers.tag)}, WORDS = {wordings};\n{scripts}}}'
     with file.open("wb") as stream:
         stream.write(before.encode())
         if after:

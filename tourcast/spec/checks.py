@@ -89,6 +89,7 @@ def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
     if spec.headline in models:
         yield from _under(_check_adjustments(spec.forecast.adjust, models[spec.headline], context), "forecast")
     yield from check_amounts(spec, context)
+    yield from _under(spec.report.check_against(panel.timeline), "report")
     for position, overlay in enumerate(spec.report.compare_with):
         problems = overlay.check(spec.origin.folder, spec.data, spec.series, panel)
         yield from (problem.under("report", "compare_with", position) for problem in problems)

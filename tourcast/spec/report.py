@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from tourcast.core.problems import Place, Problem
-from tourcast.core.settings import Many, Settings, Text
+from tourcast.core.settings import Many, Settings, Text, When
+from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.spec.origin import beside
 from tourcast.spec.overlay import Overlay
 
@@ -27,6 +28,9 @@ Section = Literal[
     "audit",
 ]
 
+Language = Literal["en", "tr", "ar"]
+TRANSLATED = get_args(Language)[1:]
+
 LOGO_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -44,7 +48,10 @@ class ReportSettings(Settings):
     sections: Many[Section] = Field(
         get_args(Section), min_length=1, description="The sections, in order. One with nothing to show is left out."
     )
-    locale: Text = Field("en", description="How numbers are written: `tr` gives 12,4 M. The words stay English.")
+    language: Language = Field("en", description="Of the page, `diff`, the workbook and the slides.")
+    locale: Text = Field("en", description="How numbers are written: `de` gives 12,4 M. It follows `language`.")
+    slides: bool = Field(False, description="Also write `briefing.pptx`.")
+    index_to: When | None = Field(None, description="A year of the data, which is 100 in the table of series by year.")
     notes: Many[Text] = Field((), description="The analyst's notes, as plain text, shown after the summary.")
     logo: Text | None = Field(None, description="An image for the page's head, relative to the spec.")
     compare_with: Many[Overlay] = Field(
@@ -53,6 +60,13 @@ class ReportSettings(Settings):
     templates: Text | None = Field(
         None, description="A folder of templates, relative to the spec, that override tourcast's by name."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _numbers_follow_the_language(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("language") in TRANSLATED and given.get("locale") is None:
+            return given | {"locale": given["language"]}
+        return given
 
     @field_validator("compare_with", mode="before")
     @classmethod
@@ -68,6 +82,19 @@ class ReportSettings(Settings):
             yield from (problem.under("logo") for problem in _check_logo(beside(folder, self.logo)))
         if self.templates is not None:
             yield from (problem.under("templates") for problem in _check_templates(beside(folder, self.templates)))
+
+    def check_against(self, timeline: Timeline) -> Iterator[Problem]:
+        year, whole = self.index_to, timeline.whole_years
+        if year is None:
+            return
+        if not whole:
+            yield Problem.of("index_without_years", ("index_to",))
+        elif year.frequency != YEARLY:
+            yield Problem.of("index_not_a_year", ("index_to",), period=year, example=whole.names[-1])
+        elif not whole.start <= year.ordinal < whole.stop:
+            yield Problem.of(
+                "index_outside_data", ("index_to",), period=year, first=whole.names[0], last=whole.names[-1]
+            )
 
 
 def _is_locale(name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tourcast.core.problems import InputError, Place, Problem
+from tourcast.report.locale.words import Words
 from tourcast.report.numbers import Numbers
 from tourcast.report.templating import write_page
 from tourcast.runs.compare import forecasts, inputs
@@ -41,7 +42,7 @@ def diff_runs(folder: Path, new_folder: Path | None, page: Path | None) -> Itera
     }
     page.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=page.parent, prefix=".draft-") as drafts:
-        write_page("diff.html", context, Path(drafts) / PAGE, locale=spec["report"]["locale"])
+        write_page("diff.html", context, Path(drafts) / PAGE, words=Words.of(spec["report"]))
         (Path(drafts) / PAGE).replace(page)
     return [*runs, *(line for finding in findings for line in finding.lines(numbers)), f"\nPage: {page}"]
 

@@ -1,0 +1,1 @@
+"""The reader's language: its catalogues, and putting its words to messages."""
