@@ -2,15 +2,20 @@
 
 import datetime
 import warnings
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import islice
 
 import numpy as np
 
 from tourcast.core.arrays import Array
-from tourcast.core.timeline import Timeline
+from tourcast.core.timeline import MONTHLY, Timeline
 
 LEAP_DAY = "leap_day"
+
+_WELL_KNOWN_YEARS = range(2019, 2026)
+_USUAL_YEARS = 10
+_LEAST_SHARE_OF_DAYS = 2 / 3
 
 Span = tuple[datetime.date, int]
 """A first day and a number of days."""
@@ -23,9 +28,9 @@ def holiday_names() -> list[str]:
     return [*FEASTS, *holidays.list_supported_countries()]
 
 
-def years_known(name: str) -> range:
-    """The years for which a holiday's dates are in the tables."""
-    if name in _HIJRI:
+def years_known(feast: str) -> range:
+    """The years for which a feast's dates are in the tables."""
+    if feast in _HIJRI:
         return range(1925, 2077)
     return range(1950, 2101)
 
@@ -33,15 +38,24 @@ def years_known(name: str) -> range:
 @lru_cache(maxsize=64)
 def days_per_period(name: str, timeline: Timeline) -> Array:
     """How many days of a feast, or of a country's public holidays, fall in each period."""
-    start, stop, years = timeline.start, timeline.stop, timeline.calendar_years
-    spans = FEASTS[name](years) if name in FEASTS else _public_holidays(name, years)
-    counts = np.zeros(stop - start)
+    years = timeline.calendar_years
+    if name in FEASTS:
+        counts = _counted(FEASTS[name](years), timeline)
+    else:
+        months = timeline.months
+        counts = np.concatenate([_public_holidays(name, year) for year in years])[months.start % 12 :][: len(months)]
+        counts = counts.reshape(len(timeline), -1).sum(1)
+    counts.flags.writeable = False
+    return counts
+
+
+def _counted(spans: Iterable[Span], timeline: Timeline) -> Array:
+    counts = np.zeros(len(timeline))
     for first, length in spans:
         for day in (first + datetime.timedelta(days) for days in range(length)):
             ordinal = timeline.frequency.holding(day)
-            if start <= ordinal < stop:
-                counts[ordinal - start] += 1
-    counts.flags.writeable = False
+            if timeline.start <= ordinal < timeline.stop:
+                counts[ordinal - timeline.start] += 1
     return counts
 
 
@@ -76,12 +90,30 @@ def _chinese_new_year(years: range) -> Iterator[Span]:
         yield min(day for day in days if day.year == year) - datetime.timedelta(1), 8
 
 
-def _public_holidays(country: str, years: range) -> Iterator[Span]:
+def _public_holidays(country: str, year: int) -> Array:
+    """For each month of a year. Outside the country's table, the mean of the nearest years inside it, so that the
+    holidays' effect stays at its usual level."""
+    step = 1 if year < _WELL_KNOWN_YEARS.stop else -1
+    towards_present = range(year, _WELL_KNOWN_YEARS[-1] + _USUAL_YEARS if step > 0 else _WELL_KNOWN_YEARS[0] - 1, step)
+    known = (each for each in towards_present if _is_in_table(country, each))
+    years = [year] if _is_in_table(country, year) else list(islice(known, _USUAL_YEARS)) or [year]
+    timelines = {each: Timeline(MONTHLY, each * 12, (each + 1) * 12) for each in years}
+    return np.mean([_counted(((day, 1) for day in _table(country, each)), timelines[each]) for each in years], axis=0)
+
+
+def _is_in_table(country: str, year: int) -> bool:
+    """Some tables stop. Others go on with the fixed dates alone, when those of their lunar feasts run out."""
+    usual = np.median([len(_table(country, each)) for each in _WELL_KNOWN_YEARS])
+    return bool(len(_table(country, year)) > _LEAST_SHARE_OF_DAYS * usual)
+
+
+@cache
+def _table(country: str, year: int) -> tuple[datetime.date, ...]:
     import holidays
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # some countries' tables warn of years that are only estimated
-        return ((day, 1) for day in holidays.country_holidays(country, years=years))
+        return tuple(holidays.country_holidays(country, years=year))
 
 
 _HIJRI = {

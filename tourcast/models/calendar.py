@@ -73,7 +73,7 @@ class Calendar(Settings):
         return factor
 
     def check_calendar(self, panel: Panel, horizon: int) -> Iterator[Problem]:
-        for name in self.holidays:
+        for name in (name for name in self.holidays if name in FEASTS):
             known, years = years_known(name), panel.timeline.extended(horizon).calendar_years
             if years.start < known.start or years.stop > known.stop:
                 yield Problem.of("holiday_years", ("holidays",), name=name, first_known=known[0], last_known=known[-1])
