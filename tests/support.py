@@ -69,6 +69,21 @@ def notice_kinds(results):
     return {notice.kind for notice in results.notices}
 
 
+def workbook(file, hidden=(), options=None, **sheets):
+    """Rows of cells for each sheet. A cell may be a value and its number format."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, options) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.hide() if name in hidden else sheet.activate()
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    value, shown = cell if isinstance(cell, tuple) else (cell, "General")
+                    sheet.write(row, column, value, book.add_format({"num_format": shown}))
+    return file
+
+
 def command(*arguments):
     return [sys.executable, "-m", "tourcast", *map(str, arguments)]
 

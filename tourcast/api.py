@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from tourcast.core.problems import InputError
 from tourcast.engine.cache import Cache
 from tourcast.engine.runner import run_steps
 from tourcast.planning import Plan, make_plan
+from tourcast.reading.formats.stored import Frame
 from tourcast.results.results import Results
 from tourcast.runs.history import CACHE
 from tourcast.spec.checks import check_alone
@@ -19,7 +18,7 @@ from tourcast.spec.loading import SpecSource, draft_of
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
 
-Data = pd.DataFrame | str | os.PathLike[str]
+Data = Frame | str | os.PathLike[str]
 
 
 def load(source: SpecSource) -> Spec:
@@ -39,9 +38,7 @@ def plan(spec: SpecSource, *, data: Data | None = None, models: Mapping[str, obj
     `data` replaces the spec's file. `models` are forecasters or learners of one's own, by the names that the
     spec uses for them.
     """
-    return make_plan(
-        draft_of(spec), data if data is None or isinstance(data, pd.DataFrame) else Path(data), models or {}
-    )
+    return make_plan(draft_of(spec), Path(data) if isinstance(data, str | os.PathLike) else data, models or {})
 
 
 def apply(

@@ -32,14 +32,19 @@ OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's f
 
 @app.command()
 def init(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, TSV, Excel, ODS or Parquet file.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="A CSV, TSV, Excel, ODS or Parquet file, or a gz or zip.")
+    ],
     spec: Annotated[Path | None, typer.Option("-o", "--output", metavar="SPEC", help="The spec to write.")] = None,
     horizon: Annotated[int | None, typer.Option(min=1, metavar="N", help="Periods to forecast.")] = None,
+    stated: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A data setting that the file leaves open.")
+    ] = None,
 ) -> None:
     """Look at a data file and write a spec that runs as it is."""
     from tourcast.init.command import init_spec
 
-    _say([init_spec(data, spec, horizon).summary])
+    _say([init_spec(data, spec, horizon, stated or ()).summary])
 
 
 @app.command()

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.aggregate.totals import levels_of
 from tourcast.core.dataset import Dataset
@@ -19,6 +17,7 @@ from tourcast.models.external.custom import wrap
 from tourcast.pipeline.projecting import Aims, projection_step
 from tourcast.pipeline.setup import Setup
 from tourcast.pipeline.steps import measure_steps, prediction_step
+from tourcast.reading.formats.stored import Frame
 from tourcast.reading.settings import KNOWN, USUAL_FUTURE, Driver
 from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
@@ -73,7 +72,7 @@ def _with_needs(step: Step) -> Iterator[Step]:
     yield step
 
 
-def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mapping[str, object]) -> Plan:
+def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, object]) -> Plan:
     """Raises `InputError` with every fault that can be found."""
     if data is not None:
         draft = replace(draft, spec=_with_data(draft.spec, data))
@@ -109,7 +108,7 @@ def make_plan(draft: Draft, data: Path | pd.DataFrame | None, own_models: Mappin
     return _compile(spec, context, replace(inputs, notices=(*inputs.notices, *plain_years)), what_ifs)
 
 
-def _with_data(spec: Spec, data: Path | pd.DataFrame) -> Spec:
+def _with_data(spec: Spec, data: Path | Frame) -> Spec:
     path = data.name if isinstance(data, Path) else None
     return spec.model_copy(update={"data": spec.data.model_copy(update={"path": path, "synthetic": False})})
 

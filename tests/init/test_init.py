@@ -1,9 +1,11 @@
+import gzip
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from support import cli
 
 from tourcast import api
 from tourcast.core.problems import InputError
@@ -61,12 +63,33 @@ def test_a_collapse_is_offered_and_left_to_auto(data):
     assert "#   collapse_2020_04: {from: 2020-04, to: 2021-06}" in spec.read_text()
 
 
-def test_what_the_file_leaves_open_is_stated_and_flagged(data):
-    data.write_text("year;visitors\n2020;1.234\n2021;5.678\n")
-    made = init_spec(data, None, None)
-    assert "Check data.decimal" in made.summary
-    assert "# Check this" in made.spec_file.read_text()
-    assert api.load(made.spec_file).data.decimal == ","
+@pytest.mark.parametrize(
+    ("text", "choices", "stated", "first"),
+    [
+        ("year;visitors (millions)\n2020;1.234\n2021;5.678\n", r'"\." if it is 1.234, or to ","', "decimal=,", "2020"),
+        ("date,visitors\n03/04/2020,1\n04/05/2020,2\n", "dmy if .* mdy if", "date_order=mdy", "2020-03"),
+        ("period,visitors\n2019/20 Q1,1\n2019/20 Q2,2\n", "4 for April", "year_starts=4", "2019-Q2"),
+        ("market,Jan,Feb,Mar\nA,1,2,3\n", "data.year to the year", "year=2024", "2024-01"),
+    ],
+)
+def test_what_the_file_leaves_open_is_asked_and_not_guessed(data, tmp_path, text, choices, stated, first):
+    data.write_text(text)
+    with pytest.raises(InputError, match=f"(?s){choices}.*--set {stated.partition('=')[0]}="):
+        init_spec(data)
+    assert not list(tmp_path.glob("*.yaml"))
+    assert api.plan(init_spec(data, stated=[stated]).spec_file).panel.periods[0] == first
+
+
+def test_a_stated_setting_is_checked(data):
+    assert "Did you mean 'decimal'" in cli("init", data, "--set", "decimals=,").stderr
+    with pytest.raises(InputError, match="cannot be 'comma'"):
+        init_spec(data, stated=["decimal=comma"])
+
+
+def test_a_packed_file_gives_its_bare_name_to_the_spec(data):
+    (packed := data.with_name("nights.csv.gz")).write_bytes(gzip.compress(SMALL.encode()))
+    assert api.plan(spec := init_spec(packed).spec_file).panel.n_periods == 8
+    assert spec.name == "nights.yaml"
 
 
 @pytest.mark.parametrize(("text", "cause"), [("a,b\nc,d\n", "No table"), (SMALL + "2012,5\n", "two values")])
@@ -75,11 +98,6 @@ def test_no_spec_is_written_for_data_that_cannot_be_read(data, tmp_path, text, c
     with pytest.raises(InputError, match=cause):
         init_spec(data, None, None)
     assert not list(tmp_path.glob("*.yaml"))
-
-
-def test_a_mark_in_millions_is_taken_for_decimals(data):
-    data.write_text("year;visitors (millions)\n2020;1.234\n2021;5.678\n")
-    assert api.load(init_spec(data, None, None).spec_file).data.decimal == "."
 
 
 @pytest.mark.parametrize(("name", "count"), [("Week", 52), ("Semester", 2)])

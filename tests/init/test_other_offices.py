@@ -1,13 +1,72 @@
 """`init` on small invented tables, each laid out as some publisher lays out its downloads."""
 
 import pytest
+from support import workbook
 
+from tourcast.core.problems import InputError
 from tourcast.init.guessing import guess_settings
 
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
 
 # The text, then what a correct reader finds: the shape, and the first series' label, first period and values.
 TABLES = {
+    "a bulk file whose changes are all rises, and cover only some countries": (
+        "freq,unit,geo\\TIME_PERIOD\t2021-01 \t2021-02 \nM,PCH_SM,AT\t1.5 \t2.5 \nM,NR,AT\t100 \t110 e\n"
+        "M,NR,BE\t: @C\t50 \nM,P_THAB,BE\t3 \t4 \n",
+        ((2, 2), "AT", "2021-01", [100, 110]),
+    ),
+    "SDMX with codes and names in one cell": (
+        "DATAFLOW,freq: Frequency,unit: Unit of measure,geo: Area,TIME_PERIOD: Time,OBS_VALUE: Observation value,"
+        "OBS_FLAG: Status\n"
+        + "".join(
+            f"X:TOUR(1.0),Q: Quarterly,{unit},{geo},2023-Q{q}: 2023-Q{q},{value * q},{'p: provisional' * (q == 3)}\n"
+            for unit, value in (("NR: Number", 100), ("PC: Percentage", 1.5))
+            for geo in ("AT: Austria", "BE: Belgium")
+            for q in (1, 2, 3)
+        ),
+        ((2, 3), "AT: Austria", "2023-Q1", [100, 200, 300]),
+    ),
+    "SDMX with a column of names for each code, in thousands": (
+        "STRUCTURE,STRUCTURE_ID,ACTION,REF_AREA,Reference area,TIME_PERIOD,Time period,OBS_VALUE,Observation value,"
+        "BASE_PER,UNIT_MULT,Unit multiplier,DECIMALS\n"
+        + "".join(
+            f"DATAFLOW,X:TRIPS(1.0),I,{area},{year},,{year - 2010}.5,,2015,3,Thousands,1\n"
+            for area in ("CHL,Chile", "AUS,Australia")
+            for year in (2021, 2019, 2020)
+        ),
+        ((2, 3), "Australia", "2019", [9500, 10500, 11500]),
+    ),
+    "Buddhist years across": (
+        "จังหวัด,2563,2564,2565\nภูเก็ต,10,20,30\nกระบี่,1,2,3\n",
+        ((2, 3), "กระบี่", "2020", [1, 2, 3]),
+    ),
+    "figures that look like Buddhist years": (
+        "year,A,B\n2018,2541,2550\n2019,2542,2570\n2020,2543,2540\n",
+        ((2, 3), "A", "2018", [2541, 2542, 2543]),
+    ),
+    "the year in the title alone": (
+        "Arrivals by market in 2024\nNo,Country,Jan,Feb,Mar,Total\n1,Fiji,5,6,7,18\n2,Tonga,1,2,3,6\n",
+        ((2, 3), "Fiji", "2024-01", [5, 6, 7]),
+    ),
+    "a negative figure in a side column": (
+        "Park,Year,OtherVisits,RecreationVisits,Tents\nA,2020,-3,500,7\nA,2021,4,600,8\nB,2020,5,70,1\nB,2021,6,80,2\n",
+        ((2, 2), "A", "2020", [500, 600]),
+    ),
+    "the same, under names that say nothing": (
+        "Park,Year,Egyéb,Látogató\nA,2020,-3,500\nA,2021,4,600\nB,2020,5,70\nB,2021,6,80\n",
+        ((2, 2), "A", "2020", [500, 600]),
+    ),
+    "blocks one under another, in which one region only falls": (
+        ",North,,South,\nYear,Count,% change,Count,% change\n"
+        + "".join(f"{2020 + at},{10 + at},2,{20 - at},-1\n" for at in range(4))
+        + ",East,,West,\nYear,Count,% change,Count,% change\n"
+        + "".join(f"{2020 + at},{30 + at},2,{40 + at},3\n" for at in range(4)),
+        ((4, 4), "East / Count", "2020", [30, 31, 32, 33]),
+    ),
+    "a wider block of later years underneath": (
+        "Market,2018,2019\nFiji,10,20\nTonga,1,2\nMarket,2020,2021,2022\nFiji,30,40,50\nTonga,3,4,5\n",
+        ((2, 5), "Fiji", "2018", [10, 20, 30, 40, 50]),
+    ),
     "metadata rows, with years, quarters and months in one column": (
         '"Title","Visits: Europe","Visits: Asia"\n"CDID","AAAA","BBBB"\n"PreUnit","",""\n'
         '"Unit","Thousands","Thousands"\n"Release date","21-06-2024","21-06-2024"\n"Important notes",,\n'
@@ -46,7 +105,7 @@ TABLES = {
     ),
     "tabs, with the keys packed into one column": (
         "freq,unit,geo\\TIME_PERIOD\t2020 \t2021 \t2022 \nA,NR,AT\t100 \t110 e\t120 bp\nA,NR,BE\t: \t: c\t50 \n",
-        ((2, 3), "A,NR,AT", "2020", [100, 110, 120]),
+        ((2, 3), "AT", "2020", [100, 110, 120]),
     ),
     "SDMX": (
         "DATAFLOW,LAST UPDATE,freq,unit,geo,TIME_PERIOD,OBS_VALUE,OBS_FLAG\n"
@@ -56,7 +115,7 @@ TABLES = {
             for geo in ("NA", "NO")
             for month in (1, 2, 3)
         ),
-        ((2, 3), "NR / NA", "2023-01", [100, 200, 300]),
+        ((2, 3), "NA", "2023-01", [100, 200, 300]),
     ),
     "years down and months across, with a total": (
         f"Visitor arrivals\nYear,{','.join(MONTHS)},Total\n2022,{','.join(map(str, range(21, 33)))},318\n"
@@ -162,3 +221,55 @@ def test_a_sheet_for_each_year_is_stacked(tmp_path):
     panel = guess_settings(tmp_path / "years.xlsx").reading.panel
     assert (panel.labels, panel.periods[0], panel.n_periods) == (("台湾", "韓国"), "2022-01", 24)
     assert panel.values[0, [0, -1]].tolist() == [4202201, 4202312]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Y1,Y2\n" + "".join(f"{9000 + at},{400 + at}\n" for at in range(9)) + "9100,2034\n9200,2017\n9300,2041\n",
+        "guests,nights\n1987,5000\n2034,5100\n1961,5300\n2017,5200\n1990,5050\n",
+        "Index,May 2016,May 2016,May 2016\n,Ø2012,Apr 2016,May 2015\nGuests,120.5,150.1,99.2\nBeds,110.8,140.4,98\n",
+        "Market,May 2016,Apr 2016,May 2015\nFiji,10,20,30\nTonga,1,2,3\n",
+        "Market,May 2015,May 2016\nFiji,10,20\nTonga,1,2\n",
+        "Market,month,visitors\nFiji,2016-05,10\nTonga,2016-05,1\n",
+    ],
+)
+def test_what_is_no_time_series_is_refused(tmp_path, text):
+    (file := tmp_path / "table.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=r"not a time series|No table of periods"):
+        guess_settings(file)
+
+
+def test_a_sheet_for_each_month_with_two_buddhist_years(tmp_path):
+    sheets = {
+        name: [["Province", 2565, 2564], ["A", 50 + at, 40 + at], ["B", 5, 4]]
+        for at, name in enumerate(["ม.ค.2565", "ก.พ.2565", "มี.ค.2565"])
+    }
+    panel = guess_settings(workbook(tmp_path / "a.xlsx", **sheets)).reading.panel
+    assert (panel.periods[0], panel.periods[-1]) == ("2021-01", "2022-03")
+    assert panel.values[0, [0, 1, 12, 14]].tolist() == [40, 41, 50, 52]
+
+
+def test_sheets_whose_names_differ_by_a_year_are_stacked(tmp_path):
+    sheets = {f"Arrivals {year}": [["Market", *MONTHS], ["Fiji", *range(10, 22)]] for year in (2022, 2023)}
+    assert guess_settings(workbook(tmp_path / "a.xlsx", **sheets)).reading.panel.periods[::23] == ["2022-01", "2023-12"]
+
+
+def test_a_hidden_sheet_is_passed_over_however_large(tmp_path):
+    old, new = ([["Market", *years], ["Fiji", *range(len(years))]] for years in (range(2010, 2020), range(2023, 2026)))
+    file = workbook(tmp_path / "a.xlsx", hidden=["Markets"], **{"Markets": old, "Markets ": new})
+    assert guess_settings(file).reading.panel.periods == ["2023", "2024", "2025"]
+    with pytest.raises(InputError, match="hidden sheet 'Markets'"):
+        guess_settings(workbook(tmp_path / "b.xlsx", hidden=["Markets"], Cover=[["About"]], Markets=old))
+
+
+def test_a_question_about_the_main_sheet_is_not_answered_with_another(tmp_path):
+    main = [["year", "visitors"], *([year, "1.234"] for year in range(2010, 2020))]
+    with pytest.raises(InputError, match=r"data\.decimal"):
+        guess_settings(workbook(tmp_path / "a.xlsx", Main=main, Side=[["year", "beds"], [2020, 1], [2021, 2]]))
+
+
+def test_percent_cells_are_a_rate(tmp_path):
+    rows = [["year", "v"], [2020, (0.451, "0.0%")], [2021, (0.5, "0.0%")]]
+    panel = guess_settings(workbook(tmp_path / "a.xlsx", Data=rows)).reading.panel
+    assert (panel.values.tolist(), panel.measure.maximum) == ([[45.1, 50]], 100)

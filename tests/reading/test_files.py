@@ -1,23 +1,18 @@
+import gzip
+import io
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+from support import workbook
 
-from tourcast.reading.formats import files
+import tourcast
+from tourcast.reading.formats import archives, files
 
 CLEAN = "region,period,value\nNorth,2020,10\nNorth,2021,11.5\nSouth,2020,20\nSouth,2021,21\n"
 MEANT = {"North": [10, 11.5], "South": [20, 21]}
-
-
-def workbook(file, **sheets):
-    with xlsxwriter.Workbook(file) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return file
 
 
 @pytest.mark.parametrize(
@@ -50,6 +45,10 @@ def test_a_table_saved_another_way_reads_the_same(values, text):
         ("cp1252", ["Baden-Württemberg", "Thüringen", "Österreich"]),
         ("cp1254", ["İstanbul", "Muğla", "Eskişehir"]),
         ("cp1254", ["Antalya", "Muğla", "İzmir"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1250", ["Plzeň", "České Budějovice", "Ústí"]),
+        ("cp1257", ["Šiauliai", "Klaipėda", "Panevėžys"]),
+        ("utf-8-sig", ["Łódź", "Zürich"]),
         ("cp1256", ["الرياض", "مكة المكرمة", "المنطقة الشرقية"]),
         ("cp1251", ["Москва", "Краснодарский край", "Татарстан"]),
         ("cp932", ["東京都", "北海道", "オーストラリア"]),
@@ -168,7 +167,79 @@ def test_limits(problems, tmp_path, monkeypatch):
     assert "cells in a sheet" in problems(tmp_path / "far.xlsx")[0].message
     assert "cells" in problems("1," * 20_000 + "\n" * 3000)[0].message
     monkeypatch.setattr(files, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(archives, "MAX_BYTES", 10_000)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 20_000)
     assert "once unpacked" in problems(tmp_path / "packed.xlsx")[0].message
     assert "bytes" in problems(CLEAN * 200)[0].message
+
+
+def zipped(**members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return content.getvalue()
+
+
+def test_a_packed_file_reads_the_same(values, tmp_path):
+    from_a_mac = zipped(**{"tables/": "", "tables/a.csv": CLEAN, "__MACOSX/tables/._a.csv": "x"})
+    assert values(gzip.compress(CLEAN.encode()), keys="region") == values(from_a_mac, keys="region") == MEANT
+    book = workbook(tmp_path / "a.xlsx", Data=[["period", "value"], [2020, 1.5]]).read_bytes()
+    assert values(zipped(book=book)) == values(gzip.compress(book)) == {"value": [1.5]}
+
+
+def test_a_packed_file_is_one_whole_file_within_the_limit(problems, monkeypatch):
+    assert "'a.csv', 'b.csv'" in problems(zipped(**{"a.csv": CLEAN, "b.csv": CLEAN}))[0].message
+    assert "damaged" in problems(gzip.compress(CLEAN.encode())[:-12])[0].message
+    monkeypatch.setattr(archives, "MAX_BYTES", 10_000)
+    assert "once unpacked" in problems(gzip.compress(CLEAN.encode() * 200))[0].message
+
+
+def test_any_frame_that_speaks_arrow():
+    import polars
+
+    months = pd.date_range("2020-01-01", periods=3, freq="MS").date.tolist()
+    frame = polars.DataFrame({"region": ["North"] * 3, "period": months, "value": [1, None, 3]})
+    frame = frame.with_columns(polars.col("region").cast(polars.Categorical))
+    spec = {"series": {"keys": "region"}, "forecast": {"models": "naive"}}
+    for data in (frame, frame.to_arrow()):
+        panel = tourcast.plan(spec, data=data).panel
+        np.testing.assert_equal(
+            (panel.labels, panel.periods[0], panel.values), (("North",), "2020-01", [[1, np.nan, 3]])
+        )
+    with pytest.raises(tourcast.InputError, match="Collect a lazy frame"):
+        tourcast.plan(spec, data=frame.lazy())
+
+
+BULK = (
+    "freq,unit,geo\\TIME_PERIOD\t2020-01 \t2020-02 \t2020-03 \n"
+    "M,NR,AT\t100 \t: @C\t120 e\nM,NR,BE\t0 n\t50 bp\t: m\nM,PCH_SM,AT\t-1.5 \t: \t2.5 \n"
+)
+
+
+def test_the_keys_of_a_bulk_file_are_columns(values, problems):
+    settings = {"keys": "geo", "where": {"unit": "NR"}}
+    assert values(BULK, **settings) == {"AT": [100, None, 120], "BE": [0, 50, None]}
+    place = problems(BULK.replace("50 bp", "lots"), **settings)[0].place
+    assert (place.line, place.column) == (3, 3)
+
+
+def test_a_spec_may_still_name_the_packed_column(values):
+    name = "freq,unit,geo\\TIME_PERIOD"
+    assert list(values(BULK, keys=name, across="period", drop={name: "*PCH*"})) == ["M,NR,AT", "M,NR,BE"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "instead"),
+    [({"sheet": "Data"}, "data.where"), ({"year": 2020}, "series.from"), ({"time_zone": "UTC"}, "Remove")],
+)
+def test_a_setting_for_another_kind_of_file_is_a_fault_unless_the_data_is_replaced(tmp_path, setting, instead):
+    (file := tmp_path / "a.csv").write_text(CLEAN)
+    spec = {"data": {"path": file, **setting}, "series": {"keys": "region"}, "forecast": {"models": "naive"}}
+    with pytest.raises(tourcast.InputError, match=instead):
+        tourcast.plan(spec)
+    assert tourcast.plan(spec, data=file).panel.n_series == 2
+
+
+def test_values_without_measures_points_to_the_value(problems):
+    assert "series.value" in problems(CLEAN, keys="region", values="visitors")[0].fix

@@ -92,3 +92,13 @@ def test_repeated_faults_are_counted_not_listed(problems):
     found = problems(table(*["lots"] * 40))
     assert len(found) == 5
     assert "35 more" in found[-1].message
+
+
+@pytest.mark.parametrize("cells", [[10, "12k", 30], [10, "<5", 30], [10, -31, 30], ["East", "West"]])
+def test_no_figure_or_label_is_advised_to_be_called_missing(problems, cells):
+    assert not any("data.missing" in problem.fix or "data.drop" in problem.fix for problem in problems(table(*cells)))
+
+
+@pytest.mark.parametrize("mark", ["-999", "withheld", "#DIV/0!"])
+def test_a_mark_among_numbers_may_be_called_missing(problems, mark):
+    assert "data.missing" in problems(table(10, mark, 30))[0].fix

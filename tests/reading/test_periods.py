@@ -160,3 +160,11 @@ def test_zeros_to_the_end_of_the_year_are_noticed(notices, frequency):
     text = "period,value\n2019-Q1,0\n2019-Q2,6\n2019-Q3,0\n2019-Q4,0\n"
     assert "series.to to 2019-Q2" in notices(text, frequency=frequency)["closing_zeros"].message
     assert not notices(text.replace("Q4,0", "Q4,1"), frequency=frequency)
+
+
+@pytest.mark.parametrize(
+    ("periods", "advised"),
+    [(["1444", "1445"], False), (["2019-01", "Febuary 2019"], False), (["2019", "2020 (YTD)"], True)],
+)
+def test_only_a_year_to_date_is_advised_to_be_dropped(problems, periods, advised):
+    assert ("data.drop" in problems(table(*periods))[0].fix) == advised

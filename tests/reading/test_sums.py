@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import seasonal
 
 QUARTERS = "period,value,rooms\n" + "".join(
     f"{2019 + at // 4}Q{at % 4 + 1},{value},{rooms}\n"
@@ -117,9 +118,65 @@ def regions_and_countries(years, total=False):
 
 def test_regions_that_too_few_periods_cannot_prove_are_named(notices, problems):
     settings = {"keys": "market", "totals": True}
-    assert "'Asia', 'Europe'" in notices(regions_and_countries(4), **settings)["regions_among_parts"].message
-    (problem,) = problems(regions_and_countries(4, total=True), **settings)
+    assert "'Asia', 'Europe'" in notices(regions_and_countries(2), **settings)["regions_among_parts"].message
+    (problem,) = problems(regions_and_countries(2, total=True), **settings)
     assert "200.0%" in problem.message
     assert "subtotals" in problem.fix
-    (proven,) = notices(regions_and_countries(20), **settings).values()
+    (proven,) = notices(regions_and_countries(4), **settings).values()
     assert (proven.kind, "%" in proven.message) == ("totals_left_out", False)
+
+
+def countries(count, years, **settings):
+    return {f"c{at:02}": row for at, row in enumerate((100 * seasonal(count, years, 1, **settings)).round())}
+
+
+@pytest.mark.parametrize(("count", "years", "parts"), [(12, 10, 3), (12, 3, 4), (24, 5, 11), (40, 6, 3), (50, 36, 25)])
+def test_a_subtotal_is_found_with_fewer_periods_than_labels(values, count, years, parts):
+    rows = countries(count, years)
+    assert list(values(markets(**rows, Bloc=sum(list(rows.values())[:parts])), keys="market", totals=True)) == list(
+        rows
+    )
+
+
+@pytest.mark.parametrize("counts_the_unlisted", [False, True])
+@pytest.mark.parametrize(
+    "missing", [{"c00": slice(8)}, {"c00": slice(8), "c01": slice(14, None)}, {"c02": slice(3, 18, 5)}]
+)
+def test_totals_are_found_where_parts_start_late_or_end_early(values, missing, counts_the_unlisted):
+    rows = countries(9, 20)
+    listed = {name: row.copy() for name, row in rows.items()}
+    for name, periods in missing.items():
+        listed[name][periods] = np.nan
+    summed = list((rows if counts_the_unlisted else listed).values())
+    frame = markets(**listed, Overseas=np.nansum(summed[:7], 0), Everyone=np.nansum(summed, 0))
+    assert list(values(frame, keys="market", totals=True)) == list(rows)
+
+
+def test_a_total_is_found_where_no_period_is_complete(values):
+    rows = countries(6, 12)
+    rows["c00"][:6] = rows["c01"][6:] = np.nan
+    assert list(
+        values(markets(**rows, Everyone=np.nansum(list(rows.values()), 0)), keys="market", totals=True)
+    ) == list(rows)
+
+
+def test_a_total_may_be_a_little_off_or_rounded(values):
+    rows = countries(20, 40)
+    total = sum(rows.values()) * np.random.default_rng(0).normal(1, 0.001, 40)
+    assert list(values(markets(**rows, Everyone=total.round()), keys="market", totals=True)) == list(rows)
+    thousands = markets(**rows, Bloc=sum(list(rows.values())[:5])).assign(
+        value=lambda frame: (frame["value"] / 1000).round()
+    )
+    assert list(values(thousands, keys="market", totals=True, multiply=1000)) == list(rows)
+
+
+@pytest.mark.parametrize(("count", "years", "noise"), [(26, 3, 0.03), (26, 5, 0.002), (40, 8, 0.03), (20, 30, 0)])
+def test_no_label_is_taken_for_a_sum_by_chance(read, count, years, noise):
+    for seed in range(3):
+        frame = markets(**countries(count, years, noise=noise, seed=seed))
+        assert read(frame, keys="market", totals=True).panel.n_series == count
+
+
+def test_a_search_that_cannot_be_complete_says_so(notices):
+    assert "sums_unchecked" in notices(markets(**countries(30, 5)), keys="market", totals=True)
+    assert not notices(markets(**countries(30, 20)), keys="market", totals=True)

@@ -3,18 +3,19 @@
 import json
 import os
 import re
-import shlex
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tourcast.core.panel import Panel
+from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.effects.shocks.detection import MOST_REPORTED, as_spec_lines, find_episodes
-from tourcast.effects.shocks.episodes import Episode
 from tourcast.init.guessing import Guess, guess_settings
-from tourcast.init.spec_text import inline, printable, section_lines
+from tourcast.init.spec_text import inline, section_lines
+from tourcast.init.stated import stated_settings
+from tourcast.init.summary import summary
 from tourcast.reading.cells.labels import quoted
-from tourcast.reading.faults import file_fault, listed
+from tourcast.reading.faults import file_fault
 from tourcast.spec.model import MOST_YEARS_AHEAD, ForecastSettings, Spec
 
 SCHEMA_FILE = "tourcast.schema.json"
@@ -29,12 +30,15 @@ class Initialised:
     """What was understood, in plain text."""
 
 
-def init_spec(data_file: Path, spec_file: Path | None = None, horizon: int | None = None) -> Initialised:
-    """By default the spec is written to the current folder, under the data file's name."""
-    spec_file = spec_file or Path(f"{data_file.stem}.yaml")
+def init_spec(
+    data_file: Path, spec_file: Path | None = None, horizon: int | None = None, stated: Sequence[str] = ()
+) -> Initialised:
+    """By default the spec is written to the current folder, under the data file's name. `stated` are settings of
+    `data` that the file leaves open, each as NAME=VALUE."""
+    spec_file = spec_file or Path(f"{_bare_name(data_file)}.yaml")
     if spec_file.is_symlink() or spec_file.exists():
         raise file_fault(str(spec_file), "spec_exists")
-    guess = guess_settings(data_file)
+    guess = guess_settings(data_file, stated_settings(stated))
     panel = guess.reading.panel
     horizon = horizon or ForecastSettings().periods_after(panel)
     if horizon > (most := MOST_YEARS_AHEAD * panel.per_year):
@@ -52,7 +56,11 @@ def init_spec(data_file: Path, spec_file: Path | None = None, horizon: int | Non
         _write_schema(spec_file.parent / SCHEMA_FILE)
     except OSError as error:
         raise InputError(Problem.of("unwritable", place=Place(str(spec_file)), strerror=error.strerror)) from None
-    return Initialised(spec_file, _summary(guess, spec_file, collapses))
+    return Initialised(spec_file, summary(guess, spec_file, collapses))
+
+
+def _bare_name(file: Path) -> str:
+    return re.sub(r"(?i)\.(csv|tsv|txt|xlsx?|ods|parquet)$", "", file.stem) or file.stem  # of data.csv.gz too
 
 
 def _relative(data_file: Path, folder: Path) -> str:
@@ -71,52 +79,25 @@ def _write_schema(file: Path) -> None:
 
 def _spec_text(guess: Guess, data_file: Path, path: str, shocks: str, horizon: int) -> str:
     draft, panel = guess.draft, guess.reading.panel
-    title = re.sub(r"[_\s]+", " ", data_file.stem).strip()
+    title = re.sub(r"[_\s]+", " ", _bare_name(data_file)).strip()
     lines = [
         f"# yaml-language-server: $schema={SCHEMA_FILE}",
         "version: 1",
         f"title: {quoted(title[:1].upper() + title[1:])}",
         "",
         *section_lines("data", {"path": path, **draft.data}, draft.doubts),
-        "  # source: who published the data, for the report",
+        f"  # source: {Message('init.comments.source')}",
         "",
         *section_lines("series", draft.series | {"frequency": panel.timeline.frequency.name}),
     ]
     if panel.key_names and not panel.measure.is_rate:
-        lines.append("  # totals: true  # also forecast the sums, if these series can be added up")
+        lines.append(f"  # totals: true  # {Message('init.comments.totals')}")
     if draft.other_measures:
         drivers = {name: {"future": "auto"} for name in draft.other_measures[:_DRIVERS_OFFERED]}
         lines.append(f"  # drivers: {inline(drivers)}")
     if shocks:
-        lines += ["", "# `auto` allows for these collapses by itself. To apply them to other models too, declare them:"]
+        lines += ["", f"# {Message('init.comments.collapses')}"]
         lines += [f"# {line}" for line in shocks.splitlines()]
-    lines += ["", "forecast:", f"  horizon: {horizon}  # {panel.timeline.frequency.noun}s", ""]
+    periods = Message("init.comments.horizon", noun=panel.timeline.frequency.noun)
+    lines += ["", "forecast:", f"  horizon: {horizon}  # {periods}", ""]
     return "\n".join(lines)
-
-
-def _summary(guess: Guess, spec_file: Path, collapses: list[Episode]) -> str:
-    draft, panel = guess.draft, guess.reading.panel
-    sheets = listed(draft.data.get("sheet", []))
-    facts = {
-        "sheet": sheets + _aside("other tables", guess.other_sheets),
-        "layout": draft.layout,
-        "period": f"{listed(draft.series['period'])}: {_span(panel)}",
-        "keys": (listed(panel.key_names) or "none") + _aside("not needed", draft.unused),
-        "value": repr(panel.measure.name) + _aside("other figures", draft.other_measures),
-        "series": f"{panel.n_series:,}" + (f": {listed(panel.labels)}" if panel.key_names else ""),
-        "collapse": ", ".join(f"{panel.periods[each.first]} to {panel.periods[each.stop - 1]}" for each in collapses)
-        or "none found",
-    }
-    lines = [f"  {name:<9} {fact}" for name, fact in facts.items() if fact]
-    lines += [f"Note: {replace(notice, snippet='')}" for notice in guess.reading.notices]
-    lines += [f"Check data.{name}, set to {inline(draft.data[name])}: {doubt}" for name, doubt in draft.doubts.items()]
-    lines = [f"Wrote {spec_file}", *lines, f"Next: tourcast plan {shlex.quote(str(spec_file))}"]
-    return "\n".join(map(printable, lines))
-
-
-def _aside(title: str, names: list[str]) -> str:
-    return f" ({title}: {listed(names)})" if names else ""
-
-
-def _span(panel: Panel) -> str:
-    return f"{panel.timeline.frequency.name}, {panel.period(panel.start)} to {panel.period(panel.stop - 1)}"

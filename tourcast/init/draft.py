@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from tourcast.core.messages import Message
 from tourcast.reading.settings import DataSettings, SeriesSettings
 
 
@@ -10,12 +11,13 @@ from tourcast.reading.settings import DataSettings, SeriesSettings
 class Sections:
     data: dict[str, Any] = field(default_factory=dict)
     series: dict[str, Any] = field(default_factory=dict)
-    layout: str = ""
-    """In words, for the summary."""
+    layout: Message | None = None
+    period_parts: set[str] = field(default_factory=set)
+    """What the table itself gives: the whole period, or the year, the quarter or the month."""
     other_measures: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     """Columns of labels that are not needed as keys."""
-    doubts: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, Message] = field(default_factory=dict)
     """For each setting that the file did not settle, what the user should check."""
 
     def settings(self) -> tuple[DataSettings, SeriesSettings]:

@@ -11,6 +11,8 @@ from tourcast.init.vocabulary import is_code, is_remark
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.labels import plain
 
+_LONGEST_ABBREVIATION = 4
+
 
 @dataclass(frozen=True, eq=False)
 class KeyCandidate:
@@ -29,6 +31,11 @@ class KeyCandidate:
         if is_code(self.name) or sum(map(str.isdigit, text)) > sum(map(str.isalpha, text)):
             return 2
         return int(sum(map(str.isascii, plain(text))) * 2 < len(text))
+
+    @property
+    def abbreviated(self) -> bool:
+        """Short and in capitals, like AUS."""
+        return all(len(label) <= _LONGEST_ABBREVIATION and label == label.upper() for label in self.cells.labels[:50])
 
     def carried_down(self) -> "KeyCandidate":
         return replace(self, cells=self.cells.carried(), carried=True)
@@ -51,7 +58,7 @@ def choose_keys(
     ]
     counts = [_told_apart(attempt, period, rows) for attempt in attempts]
     keys = attempts[counts.index(max(counts))]
-    for key in sorted(keys, key=lambda one: one.obscurity)[::-1]:
+    for key in sorted(keys, key=lambda one: (one.obscurity, one.abbreviated))[::-1]:
         fewer = [other for other in keys if other is not key]
         if _told_apart(fewer, period, rows) == max(counts):
             keys = fewer

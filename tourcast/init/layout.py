@@ -5,17 +5,19 @@ from functools import reduce
 import numpy as np
 
 from tourcast.core.arrays import Array
+from tourcast.core.messages import Message
 from tourcast.init import vocabulary
+from tourcast.init.continuity import check_years_run
 from tourcast.init.draft import Sections
 from tourcast.init.keys import KeyCandidate, choose_keys
+from tourcast.init.measures import OFTEN
 from tourcast.init.naming import ColumnNames
-from tourcast.init.periods import WHOLE, YEAR, choose_period_columns, part_given
+from tourcast.init.periods import YEAR, choose_period_columns, part_given
 from tourcast.reading.cells.grid import Cells, Grid, column_name
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.faults import file_fault
 from tourcast.reading.layout.header import Header
-from tourcast.reading.layout.search import SHEET
 from tourcast.reading.layout.shape import Shape
 from tourcast.reading.layout.table import block_headings
 from tourcast.reading.records.period_columns import counts_per_year
@@ -24,12 +26,12 @@ _FEW_MEASURES = 3
 _MOST_KEY_COLUMNS = 100
 
 
-def guess_layout(grid: Grid, shape: Shape) -> Sections:
-    return _Layout(grid, shape).guess()
+def guess_layout(grid: Grid, shape: Shape, draft: Sections) -> None:
+    _Layout(grid, shape, draft).guess()
 
 
 class _Layout:
-    def __init__(self, grid: Grid, shape: Shape) -> None:
+    def __init__(self, grid: Grid, shape: Shape, draft: Sections) -> None:
         self.grid, self.shape = grid, shape
         self.header = Header(grid, shape.above, shape.period_rows)
         self.body = grid.cells(np.arange(max(shape.above) + 1, grid.height))
@@ -37,22 +39,24 @@ class _Layout:
         self.rows = np.arange(self.header.main + 1, grid.height)
         """The body, and any headings just above it."""
         self.down = choose_period_columns(self.header, shape, self.body)
-        self.draft = Sections()
+        self.draft = draft
         self.names = ColumnNames(self.header, self.draft)
 
-    def guess(self) -> Sections:
+    def guess(self) -> None:
+        for at, part in self.down.items():
+            if part == YEAR:
+                check_years_run(self.grid.file, self.header.names[at], self._column(at))
         mostly_numbers = self.numeric.sum(0) * 2 > (self.body.filled & ~self.body.figures).sum(0)
         numeric = np.flatnonzero(mostly_numbers).tolist()
         measures = [at for at in numeric if at not in self.down and not self._describes_rows(at)]
+        measures = [at for at in measures if vocabulary.is_observation(self.header.names[at])][:1] or measures
         self.draft.series["period"] = [self._period_name(at, part) for at, part in self.down.items()]
         if self.shape.period_rows or self._series_run_across(measures):
             self._wide(set() if self.shape.period_rows else set(numeric) - set(measures))
         else:
             self._long(measures)
-        parts = {*self.down.values(), *(part_given(self.header.texts[row]) for row in self.shape.period_rows)}
-        if self.grid.sheet and not parts & {WHOLE, YEAR}:
-            self.draft.series["period"].insert(0, SHEET)
-        return self.draft
+        across = (part_given(self.header.texts[row]) for row in self.shape.period_rows)
+        self.draft.period_parts = {*self.down.values(), *across}
 
     def _wide(self, describing: set[int]) -> None:
         block = self.header.figure_columns({*self.down, *self.shape.period_columns, *describing})[0]
@@ -65,11 +69,18 @@ class _Layout:
             name = self.names.new(part_given(self.header.texts[row]) if is_period else "series")
             series["period" if is_period else "keys"].append(name)
             self.draft.data.setdefault("across", []).append(name)
-        self.draft.layout = f"wide, with {'periods' if self.shape.period_rows else 'series'} across the top"
+        self.draft.layout = Message(
+            "init.facts.periods_across" if self.shape.period_rows else "init.facts.series_across"
+        )
 
     def _long(self, measures: list[int]) -> None:
         self._need(measures)
-        value = max(measures, key=lambda at: (vocabulary.interest(self.header.names[at]), self._variety(at)))
+        names, counts = self.header.names, [at for at in measures if not self._negatives(at)] or measures
+        best = max(vocabulary.interest(names[at]) for at in measures)
+        value = max(
+            measures if best > 0 else counts,
+            key=lambda at: (vocabulary.interest(names[at]), at in counts, self._variety(at)),
+        )
         # A column of few distinct numbers may be a key.
         others = [
             at
@@ -78,8 +89,8 @@ class _Layout:
         ]
         self.draft.series["value"] = self.names.of_column(value, "value")
         self.draft.series["keys"] = self._keys([value], others)
-        self.draft.other_measures = [self.header.names[at] for at in others]
-        self.draft.layout = "long, with a row for each series and period"
+        self.draft.other_measures = [names[at] for at in others]
+        self.draft.layout = Message("init.facts.long")
 
     def _need(self, columns: list[int]) -> None:
         if not columns:
@@ -90,6 +101,9 @@ class _Layout:
 
     def _variety(self, at: int) -> int:
         return len(np.unique(self.body.codes[self.numeric[:, at], at]))
+
+    def _negatives(self, at: int) -> int:
+        return int((np.fmin(*self.body.numbers.by_mark.values())[self.body.codes[:, at]] < 0).sum())
 
     def _is_row_number(self, at: int) -> bool:
         return at == 0 and self.header.names[0] == column_name(0) and self._variety(0) == len(self.numeric)
@@ -108,18 +122,37 @@ class _Layout:
         names = [self.header.names[at] for at in measures]
         if len(measures) < 2 or (any(map(vocabulary.is_value, names)) and len(set(names)) == len(names)):
             return False
+        if self._has_side_measure(measures):
+            return False
         scores = [vocabulary.interest(name) for name in names]
         alike = sum(score >= max(scores) - 1 for score in scores) / len(scores)
         if max(scores) <= 0 or alike == 1 or (alike > 0.5 and len(scores) > _FEW_MEASURES):
             return True
         return len(self.header.levels(np.array(measures))) > 1
 
+    def _has_side_measure(self, measures: list[int]) -> bool:
+        """A column that dips below zero, as a correction does, counts something else than the columns that never do.
+        That holds where there are few of them, or where the series already run down. Changes dip more often."""
+        dipping = [at for at in measures if 0 < self._negatives(at) <= max(OFTEN * len(self.rows), 2)]
+        if not 0 < len(dipping) < len(measures):
+            return False
+        has_labels = any((self.body.filled & ~self.body.figures)[:, at].mean() > 0.5 for at in self._beside_periods())
+        one_level = len(self.header.levels(np.array(measures))) == 1
+        return one_level and (has_labels or len(measures) <= _FEW_MEASURES)
+
+    def _beside_periods(self) -> list[int]:
+        return [at for at in range(self.grid.width) if at not in (*self.down, *self.shape.period_columns)]
+
     def _keys(self, block: list[int], measures: list[int]) -> list[str]:
         figures = self.grid.cells(self.rows, block)
         period, dated = self._period_codes()
         rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above))
         used = {*self.down, *block, *measures}
-        used |= set(range(block[0], block[-1])) if self.shape.period_rows else set()
+        if vocabulary.is_observation(self.header.names[block[0]]):  # in SDMX, what follows only describes the figure
+            used |= set(range(block[0], self.grid.width))
+        if self.shape.period_rows:  # flags lie among the periods, and past them a wider table may lie further down
+            beyond = (at for at in range(block[-1], self.grid.width) if not self.header.texts[self.header.main][at])
+            used |= {*range(block[0], block[-1]), *(at for at in beyond if self.numeric[:, at].any())}
         free = [at for at in range(self.grid.width) if at not in used and not self._is_row_number(at)]
         candidates = [KeyCandidate(self.header.names[at], (at,), self._column(at)) for at in free[:_MOST_KEY_COLUMNS]]
         headings = KeyCandidate("", (), block_headings(self.grid, self.rows, figures))
@@ -166,5 +199,5 @@ class _Layout:
         if not key.cells.filled[rows].all():
             # Where a file has a column for each level of a hierarchy, a blank stands for the level above.
             self.draft.add("rename", name, {"": "All"})
-            self.draft.doubts["rename"] = f"Rows with nothing under {name!r} are labelled All."
+            self.draft.doubts["rename"] = Message("init.doubts.blank_labels", name=name)
         return name

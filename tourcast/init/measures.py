@@ -4,36 +4,87 @@ from itertools import takewhile
 
 import numpy as np
 
+from tourcast.core.arrays import Array
+from tourcast.core.messages import Message
 from tourcast.init import vocabulary
 from tourcast.init.draft import Sections
 from tourcast.reading.cells.grid import Cells
+from tourcast.reading.faults import file_fault
 from tourcast.reading.layout.table import Table
+from tourcast.reading.records.selection import having
+
+OFTEN = 0.1
+"""The share of negative figures that marks a series of changes."""
 
 _SHARED_WORDS = 2
-_OFTEN = 0.1
+_LARGEST_POWER = 15
 
 
 def refine(draft: Sections, table: Table) -> None:
-    for key in list(draft.series["keys"]):
+    figures = table.figures
+    kept, below_zero = figures.numeric, np.fmin(*figures.numbers.by_mark.values())[figures.codes] < 0
+
+    def turn(key: str) -> tuple[bool, bool, float]:
+        """The key that best explains the negative figures goes first, so that no other is blamed for them."""
+        negative, counts = (_per_label(table.columns[key], chosen) for chosen in (below_zero, kept))
+        named = any(map(_names_change, table.columns[key].labels))
+        return not vocabulary.is_unit(key), not named, -(negative / np.maximum(counts, 1)).max()
+
+    for key in sorted(draft.series["keys"], key=turn):
         cells = table.columns[key]
-        counts = _per_label(cells, table.figures.numeric)
-        labels = [label for label, count in zip(cells.labels, counts, strict=True) if count and label]
-        if not _choose_measure(draft, key, sorted(set(labels))):
-            _drop_changes(draft, key, cells, table)
+        counts, negative = _per_label(cells, kept), _per_label(cells, below_zero & kept)
+        labels = sorted({label for label, count in zip(cells.labels, counts, strict=True) if count and label})
+        signed = {label for label, count in zip(cells.labels, negative, strict=True) if count}
+        if chosen := _choose_unit(draft, key, labels, signed) or _choose_measure(draft, key, labels):
+            kept = kept & having(cells, [chosen])
+        else:
+            kept = kept & ~having(cells, _drop_changes(draft, key, cells, counts, negative))
             _trim_shared_words(draft, key, labels)
-    if vocabulary.is_rate(draft.series["value"]) and not vocabulary.is_money(draft.series["value"]):
+    _state_scale(draft, table, kept)
+    value, shown = draft.series["value"], figures.codes[kept]
+    in_percent = figures.percentages[shown].all() and (np.fmin(*figures.numbers.by_mark.values())[shown] <= 100).all()
+    if (in_percent and len(shown)) or (vocabulary.is_rate(value) and not vocabulary.is_money(value)):
         draft.series["kind"] = "rate"
 
 
-def _per_label(cells: Cells, chosen: np.ndarray) -> np.ndarray:
+def _per_label(cells: Cells, chosen: Array) -> Array:
     return np.bincount(np.broadcast_to(cells.codes, chosen.shape)[chosen], minlength=len(cells.labels))
 
 
-def _choose_measure(draft: Sections, key: str, labels: list[str]) -> bool:
+def _choose_unit(draft: Sections, key: str, labels: list[str], signed: set[str]) -> str | None:
+    """Figures in different units are not series of one measure. Counts come first. `signed` labels have negatives."""
+
+    def merit(label: str) -> tuple[bool, bool, bool]:
+        relative = any(hint(label) for hint in (_names_change, vocabulary.is_rate, vocabulary.is_relative))
+        return not relative, label not in signed, vocabulary.is_count(label)
+
+    if not vocabulary.is_unit(key) or len({merit(label)[::2] for label in labels}) < 2:
+        return None
+    best = max(labels, key=merit)
+    draft.series["keys"].remove(key)
+    draft.add("where", key, best)
+    draft.doubts["where"] = Message("init.doubts.unit", others=[label for label in labels if label != best])
+    return best
+
+
+def _state_scale(draft: Sections, table: Table, kept: Array) -> None:
+    """SDMX gives each figure a power of ten in a column of its own."""
+    header = table.header
+    for at in (at for at, name in enumerate(header.names) if vocabulary.is_scale(name) and not table.across):
+        cells = header.grid.cells(table.figures.rows[kept], [at])
+        powers = {int(code) for label in cells.labels if (code := label.partition(":")[0] or "0").isdecimal()}
+        if len(powers) > 1:
+            raise file_fault(header.grid.file, "mixed_scales", name=header.names[at], powers=sorted(powers))
+        if factor := sum(10**power for power in powers if 0 < power <= _LARGEST_POWER):
+            draft.data["multiply"] = factor
+            draft.doubts["multiply"] = Message("init.doubts.scale", name=header.names[at], factor=factor)
+
+
+def _choose_measure(draft: Sections, key: str, labels: list[str]) -> str | None:
     """A column such as `variable` holds different measures, not different series of one measure."""
     scores = [vocabulary.interest(label) for label in labels]
     if "measures" in draft.data or not vocabulary.names_measures(key) or len(set(scores)) < 2:
-        return False
+        return None
     best = max(labels, key=lambda label: (vocabulary.interest(label), -len(label)))
     draft.series["keys"].remove(key)
     draft.data["measures"] = key
@@ -41,20 +92,24 @@ def _choose_measure(draft: Sections, key: str, labels: list[str]) -> bool:
         draft.data["values"] = draft.series["value"]
     draft.series["value"] = best
     draft.other_measures = [label for label in labels if label != best]
-    return True
+    return best
 
 
-def _drop_changes(draft: Sections, key: str, cells: Cells, table: Table) -> None:
+def _names_change(label: str) -> bool:
+    return vocabulary.is_change(label) or "%" in label
+
+
+def _drop_changes(draft: Sections, key: str, cells: Cells, counts: Array, negative: Array) -> list[str]:
     """Growth rates among the counts show by their names, or by being negative time and again."""
-    figures = table.figures
-    below_zero = np.fmin(*figures.numbers.by_mark.values())[figures.codes] < 0
-    negative, counts = _per_label(cells, below_zero), _per_label(cells, figures.numeric)
-    named = np.array([vocabulary.is_change(label) or "%" in label for label in cells.labels])
-    often = (negative > np.maximum(_OFTEN * counts, 2)) & ("measures" not in draft.data)
+    named = np.array([_names_change(label) for label in cells.labels])
+    often = (negative > np.maximum(OFTEN * counts, 2)) & ("measures" not in draft.data)
     changes = (counts > 0) & (named | often)
-    if changes.any() and (counts[~changes] > 0).any() and not negative[~changes].any():
-        draft.add("drop", key, sorted({cells.labels[at] for at in np.flatnonzero(changes)}))
-        draft.doubts["drop"] = "These look like changes or shares, not counts."
+    if not changes.any() or not (counts[~changes] > 0).any() or negative[~changes].any():
+        return []
+    dropped = sorted({cells.labels[at] for at in np.flatnonzero(changes)})
+    draft.add("drop", key, dropped)
+    draft.doubts["drop"] = Message("init.doubts.changes")
+    return dropped
 
 
 def _trim_shared_words(draft: Sections, key: str, labels: list[str]) -> None:

@@ -34,7 +34,10 @@ def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int
     likeliest = sorted(labels, key=lambda at: (len(set(labels[at]) - {""}) < 2, not is_period(header.names[at])))
     first: dict[str, int] = {}
     for at in likeliest:
-        first.setdefault(part_given(labels[at]), at)
+        part = part_given(labels[at])
+        # Nor is one that always holds a code such as I the first quarter.
+        if part in (WHOLE, YEAR) or len(set(labels[at]) - {""}) > 1 or is_period(header.names[at]):
+            first.setdefault(part, at)
     if WHOLE in first and (YEAR not in first or len(labels[first[WHOLE]]) >= len(labels[first[YEAR]])):
         return {first[WHOLE]: WHOLE}
     chosen = {first[YEAR]: YEAR} if YEAR in first else {}

@@ -3,38 +3,23 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tourcast.core.messages import Message, entry
 from tourcast.reading.cells.labels import quoted
+from tourcast.reading.settings import DataSettings
 
-_COMMENTS = {
-    "sheet": "",
-    "across": "a name for each header row",
-    "columns": "new names for the file's columns",
-    "carry_down": "an empty cell repeats the label above",
-    "headings": "the labels that stand alone above blocks of rows",
-    "measures": "its labels name the value and any drivers",
-    "values": "the column that holds the numbers",
-    "drop": "",
-    "rename": "",
-    "decimal": "",
-    "date_order": "",
-    "keys": "what tells one series from another",
-    "value": "what to forecast",
-    "kind": "bounded, and never summed",
-    "frequency": "a coarser one sums whole periods",
-}
-_ORDER = ["path", "period", *_COMMENTS]
+_ORDER = [*DataSettings.model_fields, "period", "keys", "value", "kind", "frequency"]
 
 
-def section_lines(name: str, settings: Mapping[str, Any], doubts: Mapping[str, str] | None = None) -> list[str]:
+def section_lines(name: str, settings: Mapping[str, Any], doubts: Mapping[str, Message] | None = None) -> list[str]:
     lines = [f"{name}:"]
     for setting in sorted(settings, key=_ORDER.index):
         if not settings[setting]:
             continue
         if doubts and setting in doubts:
-            lines.append(f"  # Check this: {printable(doubts[setting])}")
+            lines.append(f"  # {printable(str(Message('init.comments.check', doubt=doubts[setting])))}")
         value = inline(settings[setting], bare=setting != "keys")
-        comment = _COMMENTS.get(setting)
-        lines.append(f"  {setting}: {value}" + (f"  # {comment}" if comment else ""))
+        comment = f"  # {Message(f'init.comments.{setting}')}" if setting in entry("init.comments") else ""
+        lines.append(f"  {setting}: {value}{comment}")
     return lines
 
 
@@ -42,9 +27,9 @@ def inline(value: Any, bare: bool = True) -> str:
     """YAML on one line. With `bare`, a list of one item is written as the item."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{quoted(key)}: {inline(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return inline(value[0]) if bare and len(value) == 1 else f"[{', '.join(map(inline, value))}]"
-    return quoted(value)
+    return quoted(value) if isinstance(value, str) else str(value)
 
 
 def printable(text: str) -> str:

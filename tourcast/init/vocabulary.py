@@ -5,6 +5,8 @@ import re
 from tourcast.reading.cells.labels import TOTAL_WORDS, words
 from tourcast.reading.cells.period_text import MONTH_WORDS, QUARTER_WORDS, YEAR_WORDS
 
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+
 
 class Hint:
     """Whole words, in a name that is stripped of case, accents and punctuation."""
@@ -13,10 +15,10 @@ class Hint:
         self._pattern = re.compile(rf"\b(?:{pattern})\b")
 
     def __call__(self, name: str) -> bool:
-        return bool(self._pattern.search(words(name)))
+        return bool(self._pattern.search(words(name)) or self._pattern.search(words(_CAMEL_CASE.sub(" ", name))))
 
 
-is_value = Hint(r"^(obs )?(value|valeur|valor|valore|wert|waarde|deger|count|number)$")
+is_value = Hint(r"^obs value|^(value|valeur|valor|valore|wert|waarde|deger|count|number)$")
 is_demand = Hint(
     r"touris(t|te|ten)s?|turist\w*|visit(or|eur|ante)?s?|arriv\w+|viajer\w+|llegadas|ankunfte|ziyaretci\w*|"
     r"guests?|gaste|trips?|passengers?|السياح|الزوار|訪日外客数"
@@ -24,13 +26,17 @@ is_demand = Hint(
 is_stay = Hint(r"nights?|nuitees|pernoctaciones|ubernachtungen|presenze|dormidas|geceleme|overnight\w*")
 is_money = Hint(r"spend\w*|receipts?|revenues?|expenditures?|profit|gastos?|ingresos|depenses|gelir\w*|prices?|cost")
 is_rate = Hint(r"occupancy|ocupacion|occupation|auslastung|doluluk|rate|ratio|percent\w*|share")
-is_change = Hint(r"changes?|growth|yoy|variacion?|variation|evolution|veranderung\w*|degisim|伸率|tva")
+is_change = Hint(r"changes?|growth|yoy|variacion?|variation|evolution|veranderung\w*|degisim|伸率|tva|pch")
 is_whole = Hint(rf"all|{TOTAL_WORDS}")
 is_period = Hint(rf"period[eo]?|time|date|datum|fecha|zeit|tarih|donem|tid|{YEAR_WORDS}|{QUARTER_WORDS}|{MONTH_WORDS}")
 is_other_period = Hint(
     r"^(days?|dia|jour|tag|gun|(iso )?weeks?|semana|semaine|woche|hafta|semest(er|re)|half( year)?|halbjahr)$"
 )
-in_millions = Hint(r"mill?i(on|one|oni|onen|ones|ons)|milyon|billions?|mn|mio|bn")
+is_observation = Hint(r"^obs value")
+is_unit = Hint(r"^(units?|uom|unit measure|units? of measure\w*|unidad\w*|unite|einheit|birim)( .*)?$")
+is_scale = Hint(r"^unit mult")
+is_count = Hint(r"nr|number|numero|nombre|anzahl|count|persons?|ps|ths|thousands?")
+is_relative = Hint(r"pch?|pp|pt|rt|p ?t?hab|per|index|ix|i\d\d")
 names_measures = Hint(
     r"variables?|indicators?|indicador\w*|indicateurs?|indic|measures?|medidas?|metrics?|statistics?|contents|"
     r"units?|uom"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from zoneinfo import available_timezones
 
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.reading.cells.labels import quoted
@@ -42,6 +43,11 @@ def settings_problems(data: DataSettings, series: SeriesSettings) -> Iterator[Pr
             yield Problem.of("not_among_keys", ("series", *path), fix=suggest(key, series.keys), key=key)
     if series.from_ and series.to and series.to.ends_before(series.from_):
         yield Problem.of("data_window_reversed", ("series", "to"), last=series.to, first=series.from_)
+    if data.values != DataSettings.model_fields["values"].default and not data.measures:
+        yield Problem.of("values_without_measures", ("data", "values"))
+    if data.time_zone and data.time_zone not in (zones := available_timezones()):
+        fix = suggest(data.time_zone, sorted(zones))
+        yield Problem.of("unknown_time_zone", ("data", "time_zone"), fix=fix, zone=data.time_zone)
     yield from _rate_problems(series)
 
 

@@ -101,7 +101,10 @@ def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Pane
     while True:
         try:
             layout = _Signed(period=driver.period or series.period, keys=keys, value=driver.value or name)
-            return read_panel(file, driver.data, layout).panel
+            reading = read_panel(file, driver.data, layout)
+            if reading.idle_settings:
+                raise InputError(*reading.idle_settings)
+            return reading.panel
         except InputError as error:
             absent = {
                 problem.path[2]

@@ -10,7 +10,7 @@ from tourcast.core.messages import Message, first_few
 from tourcast.core.problems import InputError, Place, Problem
 
 MAX_BYTES = 500_000_000
-"""Of a file, and of a workbook once unpacked."""
+"""Of a file, and of an archive or a workbook once unpacked."""
 MAX_CELLS = 50_000_000
 """Of a table, and of series × periods."""
 MAX_SHEET_CELLS = 10_000_000
@@ -22,6 +22,19 @@ _REPEATS_SHOWN = 5
 
 def file_fault(file: str, kind: str, /, **parameters: Any) -> InputError:
     return InputError(Problem.of(kind, place=Place(file), **parameters))
+
+
+@contextmanager
+def damage_reported(file: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turns a library's errors on a file of this kind into a fault of the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        if "password" in str(error).lower():
+            raise file_fault(file, "password") from None
+        raise file_fault(file, "damaged_file", kind=Message(f"phrases.formats.{kind}"), error=str(error)[:80]) from None
 
 
 def no_rows(file: str) -> InputError:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from tourcast.core.dataset import Dataset
 from tourcast.core.notices import Notice, merged
@@ -16,12 +15,18 @@ from tourcast.reading.assemble.frequency import at_one_frequency
 from tourcast.reading.assemble.grouping import group_names, grouped
 from tourcast.reading.assemble.pivot import Pivot
 from tourcast.reading.cells.grid import Grid
+from tourcast.reading.cells.labels import quoted
+from tourcast.reading.cells.unsaved import unsaved_suspected
 from tourcast.reading.checks import settings_problems
 from tourcast.reading.faults import Faults, file_fault
 from tourcast.reading.formats.files import open_grids
-from tourcast.reading.layout.table import Table, find_table
+from tourcast.reading.formats.stored import Frame
+from tourcast.reading.idle_settings import check_fiscal_settings, idle_settings
+from tourcast.reading.layout.blocks import find_tables
+from tourcast.reading.layout.table import Table
 from tourcast.reading.records.extract import read_records
 from tourcast.reading.records.selection import check_labels
+from tourcast.reading.records.spellings import with_one_spelling
 from tourcast.reading.settings import KNOWN, DataSettings, SeriesSettings
 
 
@@ -31,9 +36,11 @@ class Reading:
     panel: Panel
     """The measure to forecast, with its drivers."""
     notices: tuple[Notice, ...]
+    idle_settings: tuple[Problem, ...] = ()
+    """Settings that cannot act on this file: faults, unless it stands in for the one that they were written for."""
 
 
-def read_panel(source: Path | pd.DataFrame, data: DataSettings, series: SeriesSettings) -> Reading:
+def read_panel(source: Path | Frame, data: DataSettings, series: SeriesSettings) -> Reading:
     """Raises `InputError` for any fault in the data or in these settings."""
     faults = Faults()
     with faults.gathering():
@@ -46,14 +53,16 @@ def read_panel(source: Path | pd.DataFrame, data: DataSettings, series: SeriesSe
 
 
 def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings) -> Reading:
-    faults, notices = Faults(), []
+    faults = Faults()
     faults.problems += settings_problems(data, series)
     if series.period:
         with faults.gathering():
-            tables = _tables(grids, data, series)
+            with unsaved_suspected(grids):
+                tables = _tables(grids, data, series)
             check_labels(tables, data, series)
     faults.raise_any()
 
+    tables, notices = with_one_spelling(tables, data, series)
     sheets = []
     for table in tables:
         with faults.gathering():
@@ -65,6 +74,8 @@ def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings
     file = grids[0].file
     if all(np.isnan(sheet.values[series.value]).all() for sheet in sheets):
         raise file_fault(file, "no_values", value=series.value)
+    used = set().union(*(sheet.settings_used for sheet in sheets))
+    check_fiscal_settings(data, used)
     pivot = Pivot(sheets, series)
     dataset, more = at_one_frequency(pivot, series)
     notices += pivot.notices + more
@@ -74,27 +85,37 @@ def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings
     dataset, more = grouped(dataset, names, series)
     dataset = _without_empty_series(dataset, series, file, notices)
     known = [name for name, driver in series.drivers.items() if driver.future == KNOWN]
-    return Reading(dataset, dataset.panel(series.value, series.drivers, known), merged(notices + more))
+    panel = dataset.panel(series.value, series.drivers, known)
+    return Reading(dataset, panel, merged(notices + more), tuple(idle_settings(grids[0], data, used)))
 
 
 def _tables(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings) -> list[Table]:
-    """The table of each sheet named, or else of the only sheet that fits the spec."""
+    """The tables of each sheet named, or else of the only visible sheet that fits the spec."""
     if data.sheet or len(grids) == 1:
-        return [find_table(grid, data, series) for grid in grids]
-    tables, errors = [], []
-    for grid in grids:
+        return [table for grid in grids for table in find_tables(grid, data, series)]
+    found: list[list[Table]] = []
+    errors = []
+    for grid in sorted(grids, key=lambda grid: grid.hidden):
+        if grid.hidden and found:
+            break
         try:
-            tables.append(find_table(grid, data, series))
+            found.append(find_tables(grid, data, series))
         except InputError as error:
-            errors.append((len(error.problems), -grid.codes.size, error))
-    tables = [table for table in tables if table.figures.numeric.any()] or tables[:1]
-    if len(tables) > 1:
+            first = error.problems[0]
+            # A sheet that has the columns is the one meant. One with no rows at all is the least likely.
+            misfit = first.path != ("data", "block"), first.place is not None, len(error.problems)
+            errors.append(((grid.hidden, *misfit, -grid.codes.size), error))
+    found = [tables for tables in found if tables[0].figures.numeric.any()] or found[:1]
+    if not found:
+        raise min(errors, key=lambda entry: entry[0])[1]
+    sheets = [str(tables[0].grid.sheet) for tables in found]
+    if found[0][0].grid.hidden:
         raise InputError(
-            Problem.of("several_sheets", ("data", "sheet"), sheets=[str(table.grid.sheet) for table in tables])
+            Problem.of("only_hidden_sheet", ("data", "sheet"), sheet=sheets[0], yaml_sheet=quoted(sheets[0]))
         )
-    if not tables:
-        raise min(errors, key=lambda entry: (entry[2].problems[0].place is not None, *entry[:2]))[2]
-    return tables
+    if len(found) > 1:
+        raise InputError(Problem.of("several_sheets", ("data", "sheet"), sheets=sheets))
+    return found[0]
 
 
 def _without_empty_series(dataset: Dataset, series: SeriesSettings, file: str, notices: list[Notice]) -> Dataset:

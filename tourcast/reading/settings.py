@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt
 from tourcast.core.settings import Many, Settings, Text, When, Where
 
 KNOWN, USUAL_FUTURE = "known", "auto"
+TITLE = "title"
 
 OUTPUT_COLUMNS = frozenset(
     {"period", "model", "forecast", "value", "scenario", "fold", "step", "actual", "in_shock", "basis"}
@@ -22,7 +23,10 @@ class DataSettings(Settings):
     source: Text = Field("", description="Who published the data: the credit that the report shows.")
     synthetic: bool = Field(False, description="The file is generated, not real. `--data` clears this.")
     sheet: Many[Text] = Field(
-        (), description="The sheet, or several to stack. By default the one that has the columns named."
+        (), description="The sheet, or several to stack. By default the visible one that has the columns named."
+    )
+    block: PositiveInt | None = Field(
+        None, description="Of tables that lie one under another, the one to read, from 1. By default all are read."
     )
     header: Many[PositiveInt] = Field(
         (), description="The number of the header's row, or of each of its rows. By default they are found."
@@ -51,8 +55,20 @@ class DataSettings(Settings):
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="How to read 03/04/2020. By default it is decided from the whole column."
     )
+    time_zone: str | None = Field(
+        None, description="Where dates with a time of day are local, such as `Pacific/Fiji`. By default it is inferred."
+    )
+    year: Annotated[int, Field(ge=1800, le=2599)] | Literal["title"] | None = Field(
+        None, description="The year of a table that has only months or quarters, or `title` to read it from above."
+    )
     year_starts: int | None = Field(
-        None, ge=2, le=12, description="The month in which a year such as 2019/20 starts: 4 for April."
+        None,
+        ge=1,
+        le=12,
+        description="The month in which the file's fiscal years, such as 2019/20 or FY2019, start: 4 for April.",
+    )
+    year_named_by: Literal["start", "end"] | None = Field(
+        None, description="Whether the fiscal year 2019 starts or ends in 2019. It also marks plain years as fiscal."
     )
     missing: Many[Text] = Field((), description="More ways in which the file writes a missing value: `-999`.")
     zero: Many[Text] = Field((), description='Marks that mean zero, not missing: `"-"`.')

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from tourcast.core.arrays import Array, carry_both_ways, carry_forward, has_values, latest_seen, padded, ratio
 from tourcast.core.dataset import Dataset
@@ -19,6 +18,7 @@ from tourcast.effects.blank_seasons import with_closed_seasons
 from tourcast.pipeline.measures import FurtherMeasure, in_order
 from tourcast.reading.drivers import check_levels, read_driver
 from tourcast.reading.faults import Faults
+from tourcast.reading.formats.stored import Frame
 from tourcast.reading.read import Reading, read_panel
 from tourcast.reading.settings import KNOWN, About, Driver, SeriesSettings
 from tourcast.spec.model import Spec
@@ -33,11 +33,13 @@ class Inputs:
     notices: tuple[Notice, ...]
 
 
-def read_inputs(spec: Spec, data: Path | pd.DataFrame | None) -> Inputs:
+def read_inputs(spec: Spec, data: Path | Frame | None) -> Inputs:
     """Raises `InputError`."""
     if data is None and spec.data.path is None:
         raise InputError(Problem.of("no_data", ("data",)))
     reading = _read(spec, _path(spec, spec.data.path) if data is None else data)
+    if data is None and reading.idle_settings:  # data that stands in for the file may well have another format
+        raise InputError(*reading.idle_settings)
     dataset, series = _in_own_years(reading.dataset, spec.series), spec.series
     in_file = [name for name, driver in series.drivers.items() if driver.data is None]
     panel = dataset.panel(series.value, in_file, [name for name in in_file if series.drivers[name].future == KNOWN])
@@ -124,7 +126,7 @@ def _path(spec: Spec, path: str | None) -> Path:
     return beside(folder, path or "")
 
 
-def _read(spec: Spec, data: Path | pd.DataFrame) -> Reading:
+def _read(spec: Spec, data: Path | Frame) -> Reading:
     """To the reader, a further measure is one more column of numbers, like a driver."""
     series = spec.series
     columns = {name: driver for name, driver in series.drivers.items() if driver.data is None} | dict.fromkeys(

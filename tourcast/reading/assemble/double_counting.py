@@ -8,7 +8,8 @@ from tourcast.core.dataset import Dataset
 from tourcast.core.notices import Notice
 from tourcast.core.panel import TOTAL
 from tourcast.core.problems import InputError, Problem
-from tourcast.reading.assemble.subtotals import ROUNDING, Subtotals, find_subtotals
+from tourcast.reading.assemble.hidden_sums import ROUNDING
+from tourcast.reading.assemble.subtotals import Subtotals, find_subtotals
 from tourcast.reading.cells.labels import TOTAL_WORDS, quoted, words
 from tourcast.reading.settings import SeriesSettings
 
@@ -21,17 +22,21 @@ def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[D
     """Drop the totals of each key that is going to be summed over. Those of other keys stay, with a notice."""
     notices = []
     for position, key in enumerate(series.keys):
-        found = find_subtotals(dataset, position, series)
         by_totals = series.totals is True or any(key not in level for level in series.totals or ())
         summed = by_totals or key in series.groups or key in series.top
+        found = find_subtotals(dataset, position, series, summed)
         is_total = np.array([labels[position] in found.labels for labels in dataset.keys])
         if by_totals and any(labels[position] == TOTAL for labels in dataset.keys):
             _check_named_total(key, found)
         if summed:
             notices += _unproven_regions(key, {labels[position] for labels in dataset.keys} - {*found.labels})
+            if not (found.conclusive or found.adds_up):
+                notices.append(Notice.of("sums_unchecked", key=key))
         if not found.labels:
             continue
-        exceeded, is_grand = found.share > 1 + 4 * ROUNDING, _GRAND.fullmatch(words(found.labels[0]))
+        exceeded = found.share > 1 + 4 * ROUNDING
+        # Whatever its name, a total that the rest add up to exactly twice holds them all, at two levels.
+        is_grand = _GRAND.fullmatch(words(found.labels[0])) or found.counted_twice
         if summed and exceeded and is_grand:
             raise InputError(
                 Problem.of(

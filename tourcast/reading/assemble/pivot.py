@@ -1,7 +1,5 @@
 """From records to series × period arrays."""
 
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -86,22 +84,10 @@ class Pivot:
         return range(int(years[0]), int(years[-1]) + 1)
 
     def _sorted_labels(self, position: int) -> tuple[Array, list[str]]:
-        """One key's codes. Labels that differ only in case or a full stop take the commonest spelling."""
         parts = [sheet.keys[position] for sheet in self.sheets]
-        uses: Counter[str] = Counter()
-        for codes, labels in parts:
-            for label, count in zip(labels, np.bincount(codes, minlength=len(labels)).tolist(), strict=True):
-                uses[label] += count
-        commonest: dict[str, str] = {}
-        spelling = {
-            label: commonest.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
-            for label in sorted(+uses, key=lambda label: (-uses[label], label))
-        }
-        if changed := [f"{old!r} → {new!r}" for old, new in spelling.items() if old != new]:
-            self.notices.append(Notice.of("labels_joined", changed=changed))
-        ordered = sorted(commonest.values())
+        ordered = sorted({labels[code] for codes, labels in parts for code in np.flatnonzero(np.bincount(codes))})
         rank = {label: number for number, label in enumerate(ordered)}
-        ranks = [np.array([rank.get(spelling.get(label, ""), 0) for label in labels])[codes] for codes, labels in parts]
+        ranks = [np.array([rank.get(label, 0) for label in labels])[codes] for codes, labels in parts]
         return np.concatenate(ranks), ordered
 
     def _origin(self, record: int) -> tuple[Records, int]:
@@ -120,10 +106,12 @@ class Pivot:
     def _conflict(self, name: str, earlier: int, later: int) -> Problem:
         (one, first), (other, second) = self._origin(earlier), self._origin(later)
         before, place = one.place(one.sources[name], first), other.place(other.sources[name], second)
+        in_one_sheet = before.file == place.file
+        fix = self._way_out(one, first, second) if one is other else Message("phrases.choose_block")
         return Problem.of(
-            "two_values" if one is other else "two_values_in_sheets",
+            "two_values" if in_one_sheet else "two_values_in_sheets",
             place=place,
-            fix=self._way_out(one, first, second) if one is other else None,
+            fix=fix if in_one_sheet else None,
             label=label_of(self.keys[self.row[later]]) or name,
             period=Period(int(self.ordinal[later]), Frequency.with_periods(self.per_year[later])),
             value=self.values[name][later],
@@ -142,4 +130,4 @@ class Pivot:
         for column in np.flatnonzero(differing):
             name, label = quoted(table.header.names[column]), quoted(cells.labels[cells.codes[0, column]])
             return Message("phrases.tell_rows_apart", name=name, label=label)
-        return Message("phrases.remove_one_row")
+        return Message("phrases.choose_block" if table.header_repeats else "phrases.remove_one_row")

@@ -57,7 +57,16 @@ class Cells:
         """Which cells hold a number, or a mark that stands for one."""
         return self.numeric | (self.numbers.missing[self.codes] & self.filled)
 
-    def position(self, shape: tuple[int, ...], index: int) -> tuple[int, int]:
+    @property
+    def percentages(self) -> Array:
+        """For each text, whether it ends in a percent sign."""
+        return pc.ends_with(self.texts, "%").to_numpy(zero_copy_only=False)
+
+    def among(self, *texts: str) -> Array:
+        """For each text, whether it is one of these."""
+        return pc.is_in(self.texts, pa.array(texts, pa.string())).to_numpy(zero_copy_only=False)
+
+    def position(self, shape: tuple[int, ...], index: int | np.integer) -> tuple[int, int]:
         """The row and column of the grid behind a flat index into a table of this shape."""
         row, column = (int(np.broadcast_to(array, shape).flat[index]) for array in (self.rows, self.columns))
         return row, column
@@ -92,6 +101,14 @@ class Grid:
     """In a text file, how many cells each row has."""
     find_line: Callable[[int], tuple[int, str]] | None = None
     """In a text file, the number and text of the line on which a row starts."""
+    hidden: bool = False
+    """A hidden sheet that the spec does not name."""
+    from_1904: bool = False
+    """Whether the workbook counts its days from 1904."""
+    first_row: int = 0
+    """How many rows of the file lie above it."""
+    packed: int = 1
+    """How many of the first columns are one column in the file."""
 
     @property
     def height(self) -> int:
@@ -114,13 +131,18 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return [tidy(text) for text in self.texts.take(self.codes[row]).to_pylist()]
 
+    def between(self, start: int, stop: int) -> Self:
+        """Some of its rows."""
+        lengths = None if self.lengths is None else self.lengths[start:stop]
+        return replace(self, codes=self.codes[start:stop], lengths=lengths, first_row=self.first_row + start)
+
     def place(self, row: int, column: int) -> Place:
-        row, column = int(row), int(column)
+        in_file, column = int(row) + self.first_row, max(int(column) + 1 - self.packed, 0)
         if self.find_line:
-            line, text = self.find_line(row)
+            line, text = self.find_line(in_file)
             return Place(self.file, line, column + 1, text)
         file = self.file if self.sheet is None else f"{self.file}[{self.sheet}]"
-        return Place(file, row + 1, column + 1, " | ".join(self.row(row)[:_CELLS_SHOWN]).rstrip(" |"))
+        return Place(file, in_file + 1, column + 1, " | ".join(self.row(row)[:_CELLS_SHOWN]).rstrip(" |"))
 
 
 def column_name(column: int) -> str:

@@ -1,4 +1,4 @@
-"""ParsedNumbers as offices write them: with flags, thousands separators and either decimal mark."""
+"""Numbers as offices write them: with flags, thousands separators and either decimal mark."""
 
 import re
 import unicodedata
@@ -10,14 +10,18 @@ import pyarrow.compute as pc
 
 from tourcast.core.arrays import Array
 
+UNSAVED = "=?"
+"""Stands for a formula whose result is not in the file. It takes the place of a figure, but cannot be read."""
+
 _PLAIN = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _ONE_GROUP = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 _ONE_GROUP_LENGTH = 8
 # Not k, m or bn: those multiply, and to drop one would misread the number.
-_FLAG = r"(?i:\s+[a-fiprsuz]{1,3}|[epr]|\s*[(\[][a-z\d ,.]{1,8}[)\]]|\s*[*†‡%]+|\s+\d[)/])"
+_FLAG = r"(?i:\s+[a-fiprsuz]{1,3}|\s+n|\s*@[a-z]|[epr]|\s*[(\[][a-z\d ,.]{1,8}[)\]]|\s*[*†‡%]+|\s+\d[)/])"
 _DECORATION = rf"""^[='"]*\s*[$€£¥₺]?\s*\+?|(\s*[$€£¥₺])?{_FLAG}*"?$"""
 _MISSING = (
-    r'(?i)^"?([-–—―.…:*/_?·]*( [a-z]{1,3})?|[(\[]?[cfsuxz][)\]]?|\[low\]|#?n[./]? ?[ad]\.?|nan|null|none|<na>)"?$'
+    r'(?i)^"?([-–—―.…:*/_?·]*( [a-z]{1,3})?( ?@[a-z])?|:[a-z]{1,3}|[(\[]?[cfsuxz][)\]]?|\[low\]|#?n[./]? ?[ad]\.?|'
+    rf'nan|null|none|<na>|{re.escape(UNSAVED)})"?$'
 )
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ\u200b\u200e\u200f\ufeff]")
 _TO_ASCII = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹−–’٬٫", "01234567890123456789--''.")
@@ -56,6 +60,7 @@ def parse_numbers(texts: pa.Array, typed: Array) -> ParsedNumbers:
         bare = _undecorated(texts.take(rest))
         point[rest], comma[rest] = _read(bare, ".", ","), _read(bare, ",", ".")
         missing[rest] = _fits(texts.take(rest), _MISSING)
+    comma[typed] = point[typed]
     return ParsedNumbers({".": point, ",": comma}, missing, typed)
 
 

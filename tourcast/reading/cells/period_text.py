@@ -5,18 +5,19 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tourcast.reading.cells.eras import YearKind, full_year, in_common_era, split_year_start, without_fiscal_year
 from tourcast.reading.cells.labels import TOTAL_WORDS, plain
 from tourcast.reading.cells.month_names import month_number
 
 YEARS = range(1800, 2200)
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
-YEAR_WORDS = "y|yr|year|years|ano|anio|any|annee|anno|jahr|jaar|ar|vuosi|rok|yil|tahun|год|السنة|سنة|年|년"
+YEAR_WORDS = "y|yr|year|years|ano|anio|any|annee|anno|jahr|jaar|ar|vuosi|rok|yil|tahun|год|السنة|سنة|ปี|年|년"
 QUARTER_WORDS = (
     "q|qtr|quarter|t|tr|trim|trimestre|quartal|vierteljahr|k|kv|kw|kvartal|kwartaal|kwartał|ceyrek|c|"
-    "квартал|кв|الربع|ربع|季度|季|四半期|분기"
+    "квартал|кв|الربع|ربع|ไตรมาส|ไตรมาสที่|季度|季|四半期|분기"
 )
-MONTH_WORDS = "m|mm|month|mes|mois|mese|monat|maand|manad|maned|ay|bulan|thang|месяц|الشهر|شهر|月|월"
+MONTH_WORDS = "m|mm|month|mes|mois|mese|monat|maand|manad|maned|ay|bulan|thang|месяц|الشهر|شهر|เดือน|月|월"
 _WHOLE_YEAR = re.compile(f"annual|anual|annuel|yearly|yillik|jj|年計|{YEAR_WORDS}|{TOTAL_WORDS}")
 _QUARTER, _MONTH = re.compile(QUARTER_WORDS), re.compile(MONTH_WORDS)
 # Ordinal endings, small words, and flags for provisional or revised figures.
@@ -30,14 +31,15 @@ _ORDINALS = {
 
 _FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(?<=\s)\d\)")
 _PART_OF_YEAR = re.compile(r"ytd|to date|partial|\b([qh]\d|\d[qhm]|months)\b")
+_YEAR_TO_DATE = re.compile(r"ytd|to date|partial|cumul|acumul|累計|\b(h\d|\d[hm]|months)\b")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁽⁾]")
-_TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\d\d:?\d\d)?$")
+_TIME = re.compile(r"(?<=\d)[t ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?(z|utc|[-+]\d\d(?::?\d\d)?)?$")
+_CODE_AND_NAME = re.compile(r"(\d{4}(?:-[mq]?\d\d?)?)(?:-a1)?(?:: .*)?")  # as SDMX writes periods
 _TOKEN = re.compile(r"\d+|[^\d\s\-–—_/.,:'’\"()°]+")
 _STRAY_NUMBER = re.compile(r"[-_(]\d+\)?|\d+[/)]")
-_SPLIT_YEAR = re.compile(r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
-_FORMATTED_AS_NUMBER = re.compile(r"(\d+|1[., ]9\d\d|2[., ]0\d\d)(?:[.,]00?)?")
+_FORMATTED_AS_NUMBER = re.compile(r"(\d+|1[., ]9\d\d|2[., ][05]\d\d)(?:[.,]00?)?")
 _LONGEST = 48
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
+_EPOCH, _EPOCH_1904 = datetime.date(1899, 12, 30), datetime.date(1904, 1, 1)
 
 
 class Part(NamedTuple):
@@ -48,6 +50,11 @@ class Part(NamedTuple):
     position: int = 1
     day: int = 0
     """0 unless the cell is a date."""
+    year_kind: YearKind = YearKind.CALENDAR
+    by_months: bool = False
+    """A quarter that is named by its months, which fixes its place in the calendar."""
+    buddhist: bool = False
+    """Whether the year was converted from that era."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -58,21 +65,25 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     text = _FOOTNOTE.sub(_unless_part_of_year, plain(_SUPERSCRIPT.sub("", text))).strip()
     if number := _FORMATTED_AS_NUMBER.fullmatch(text):
         text = re.sub(r"\D", "", number[1])
-    if (start := split_year_start(text)) and (len(text) > 7 or int(text[-2:]) not in range(1, 13)):
-        return Part(start)
-    time = _TIME.search(text)
-    tokens = _TOKEN.findall(text[: time.start()] if time else text)
+    if coded := _CODE_AND_NAME.fullmatch(text):
+        text = coded[1]
+    text, buddhist = in_common_era(_TIME.sub("", text))
+    kind = YearKind.CALENDAR
+    if not (len(text) == 7 and split_year_start(text) and int(text[-2:]) in range(1, 13)):
+        text, kind = without_fiscal_year(text)
+    tokens = _TOKEN.findall(text)
     digits = [token for token in tokens if token.isdecimal()]
     letters = [token for token in tokens if not token.isdecimal()]
+    if buddhist and len(digits) > 1 and len(digits[-1]) == 4 and digits[-1] in digits[:-1]:  # 2565 (2022)
+        digits.pop()
     if set(letters) - {"x"} or digits:  # X alone is October; before a year it is R's prefix
         letters = [word for word in letters if not _IGNORED.fullmatch(word) or (word == "x" and " " in text)]
     if _STRAY_NUMBER.fullmatch(text):
         return None
     part = _in_words(letters, digits) if letters else _in_digits(digits, date_order)
-    if part and part.day and time and time[4] in ("z", "utc", "+00:00") and time[2] != "59" and int(time[1]) > 12:
-        # Midnight east of Greenwich, written in UTC, falls on the day before.
-        return _of_date(datetime.date(part.year, part.position, part.day) + datetime.timedelta(1))
-    return part
+    if part is None or (kind and part.day):
+        return None
+    return part._replace(year_kind=kind, buddhist=buddhist)
 
 
 def any_period(text: str) -> Part | None:
@@ -80,24 +91,38 @@ def any_period(text: str) -> Part | None:
     return parse_period(text) or parse_period(text, "mdy")
 
 
-def split_year_start(text: str) -> int | None:
-    """2019 for 2019/20. Only the rest of its column can tell whether 2011-12 is such a year or a month."""
-    match = _SPLIT_YEAR.fullmatch(text)
-    return int(match[1]) if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
-
-
-def parse_serial_date(text: str) -> Part | None:
+def parse_serial_date(text: str, from_1904: bool) -> Part | None:
     """A spreadsheet's count of days, if it falls on the first or last day of a month."""
     if not (len(text) == 5 and text.isdecimal()):
         return None
-    day = _EXCEL_EPOCH + datetime.timedelta(int(text))
-    return _of_date(day) if 1 in (day.day, (day + datetime.timedelta(1)).day) else None
+    day = (_EPOCH_1904 if from_1904 else _EPOCH) + datetime.timedelta(int(text))
+    return of_date(day) if 1 in (day.day, (day + datetime.timedelta(1)).day) else None
+
+
+def time_of_day(text: str) -> tuple[datetime.timedelta, datetime.timedelta | None] | None:
+    """The time that follows a date, and its offset from UTC if it states one."""
+    if ":" not in text or not (match := _TIME.search(text.lower())):
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[3] == "pm") if match[3] else int(match[1])
+    time = datetime.timedelta(hours=hour, minutes=int(match[2]))
+    if not match[4]:
+        return time, None
+    digits = re.sub(r"\D", "", match[4]).ljust(4, "0")
+    offset = datetime.timedelta(hours=int(digits[:2]), minutes=int(digits[2:]))
+    return time, -offset if match[4].startswith("-") else offset
 
 
 def _unless_part_of_year(note: re.Match[str]) -> str:
     """2024 (p) is the year 2024, but 2024 (YTD) and 2024 [Jan-Jun] are not."""
     names_month = any(len(word) > 2 and month_number(word) for word in _TOKEN.findall(note[0].strip("[]")))
     return f" {note[0].strip('[]')} " if names_month or _PART_OF_YEAR.search(note[0]) else " "
+
+
+def sums_part_of_year(text: str) -> bool:
+    """For text that is no period: a year to date, or a span of months."""
+    text = plain(text)
+    months = [word for word in _TOKEN.findall(text.replace("[", " ").replace("]", " ")) if month_number(word)]
+    return len(months) > 1 or bool(_YEAR_TO_DATE.search(text))
 
 
 def has_footnote(text: str) -> bool:
@@ -150,7 +175,7 @@ def _of_month_names(names: list[str], year: int, others: list[str]) -> Part | No
     if first != last:
         length = last - first + 1
         aligned = length in (3, 12) and last % length == 0 and not others
-        return Part(year, 12 // length, last // length) if aligned else None
+        return Part(year, 12 // length, last // length, by_months=True) if aligned else None
     if others:
         return _date(year, first, int(others[0])) if len(others) == 1 else None
     return Part(year, 12, first)
@@ -164,10 +189,7 @@ def _split_year(digits: list[str]) -> tuple[int, list[str]]:
 
 
 def _year(token: str) -> int:
-    number = int(token)
-    if len(token) == 2:
-        return number + (2000 if number < 50 else 1900)
-    return number if number in YEARS else 0
+    return year if (year := full_year(token)) in YEARS else 0
 
 
 def _within(year: int, per_year: int, position: int) -> Part | None:
@@ -176,10 +198,10 @@ def _within(year: int, per_year: int, position: int) -> Part | None:
 
 def _date(year: int, month: int, day: int) -> Part | None:
     try:
-        return _of_date(datetime.date(year, month, day))
+        return of_date(datetime.date(year, month, day))
     except (ValueError, OverflowError):
         return None
 
 
-def _of_date(date: datetime.date) -> Part:
+def of_date(date: datetime.date) -> Part:
     return Part(date.year, 12, date.month, date.day)

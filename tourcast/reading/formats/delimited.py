@@ -1,6 +1,5 @@
 """CSV, TSV and the like, as a grid."""
 
-import codecs
 import csv
 import io
 import re
@@ -15,32 +14,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.reading.cells.grid import Grid
 from tourcast.reading.cells.labels import tidy
 from tourcast.reading.faults import MAX_CELLS, MAX_COLUMNS, check_limit, file_fault
+from tourcast.reading.formats.text import as_utf8
 from tourcast.reading.settings import DataSettings
 
 _SEPARATORS = "\t;,|"
-# A few labels cannot tell the Latin code pages apart, so there is one: cp1254, which is cp1252 with Turkish
-# letters in place of the Icelandic ones.
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1251", "cp1253"),
-    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
-]
 _SAMPLE_BYTES, _SAMPLE_ROWS = 2_000_000, 200
-_START = 1000
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]|\0{3}")
 _POOL = pa.system_memory_pool()  # Arrow's own pool holds on to what it frees
 _BLOCK_BYTES = 4_000_000
 _FIGURE = re.compile(r"[-+\d.,/:% \xa0\u202fMQ]+[a-z]{0,3} ?")
 
 
 def read_delimited(file: str, raw: bytes, data: DataSettings) -> tuple[Grid, list[Notice]]:
-    content, notices = _as_utf8(file, raw, data.encoding)
+    content, notices = as_utf8(file, raw, data.encoding)
     try:
         separator = data.separator or max(_SEPARATORS, key=partial(_digits_set_apart, content))
         if b'"' in content and content.count(b'"') % 2:
@@ -48,23 +39,6 @@ def read_delimited(file: str, raw: bytes, data: DataSettings) -> tuple[Grid, lis
         return _grid(file, content, separator), notices
     except (csv.Error, pa.ArrowInvalid) as error:
         raise file_fault(file, "unreadable_table", error=str(error)[:80]) from None
-
-
-def _as_utf8(file: str, raw: bytes, encoding: str | None) -> tuple[bytes, list[Notice]]:
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    matches = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=10)
-    # They come best first, but text that is valid UTF-8 is UTF-8, however odd it looks.
-    match = min(matches, key=lambda one: one.encoding != "utf_8" or b"\0" in raw[:2], default=None)
-    if match is None and encoding:
-        raise InputError(Problem.of("wrong_encoding", ("data", "encoding"), encoding=encoding))
-    start = str(match)[:_START]
-    if match is None or start.startswith("%PDF") or len(_CONTROL.findall(start)) * 20 > len(start):
-        raise file_fault(file, "not_a_table")
-    if start.lstrip().startswith(("<!", "<?", "<html", "<table", "{", "[{")):
-        raise file_fault(file, "markup")
-    guessed = not encoding and not match.encoding.startswith("utf")
-    content = raw if match.encoding == "utf_8" else str(match).encode()
-    return content.removeprefix(codecs.BOM_UTF8), [Notice.of("encoding", encoding=match.encoding)] * guessed
 
 
 def _lines(content: bytes) -> Iterator[str]:

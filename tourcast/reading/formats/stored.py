@@ -3,18 +3,41 @@
 import datetime
 from collections.abc import Sequence
 from numbers import Number
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tourcast.core.arrays import Array
+from tourcast.core.problems import InputError, Problem
 from tourcast.reading.cells.grid import Grid
-from tourcast.reading.faults import MAX_CELLS, check_limit
+from tourcast.reading.faults import MAX_CELLS, check_limit, damage_reported
 
 _Encoded = tuple[Array, pa.Array, Array]
 """Codes, the texts that they point to, and which of those were numbers."""
+
+
+class Percentage(str):
+    """A stored number as a percent format shows it. Its point is a decimal point in any locale."""
+
+
+class ArrowFrame(Protocol):
+    """A table of any library that can hand its columns to Arrow, such as polars or DuckDB."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Frame = pd.DataFrame | ArrowFrame
+
+
+def as_pandas(frame: Frame) -> pd.DataFrame:
+    if isinstance(frame, pd.DataFrame):
+        return frame
+    if not hasattr(frame, "__arrow_c_stream__"):
+        raise InputError(Problem.of("not_a_frame", ("data",), type=type(frame).__name__))
+    with damage_reported("DataFrame", "frame", pa.ArrowException):
+        return pa.table(frame).to_pandas()
 
 
 def sheet_grid(file: str, sheet: str, rows: Sequence[Sequence[object]]) -> Grid:
@@ -52,7 +75,7 @@ def _encode(column: "pd.Series[Any]") -> _Encoded:
     else:
         values = distinct.tolist()
         texts = pa.array([_as_text(value) for value in values], pa.string())
-        typed = np.array([isinstance(value, Number) for value in values], dtype=bool)
+        typed = np.array([isinstance(value, Number | Percentage) for value in values], dtype=bool)
     # pandas codes a missing cell as -1, which becomes the empty text in front.
     return codes.astype(np.int32) + 1, pa.concat_arrays([pa.array([""]), texts]), np.append(False, typed)
 
@@ -60,7 +83,7 @@ def _encode(column: "pd.Series[Any]") -> _Encoded:
 def _as_text(value: object) -> str:
     if isinstance(value, pd.Period) and value.freqstr.startswith("Q"):
         return str(value.asfreq("Q-DEC"))  # a fiscal quarter is numbered from the start of its own year
-    if isinstance(value, datetime.datetime) and value.tzinfo:
+    if isinstance(value, datetime.datetime) and (value.tzinfo or value.hour or value.minute):
         return value.isoformat(timespec="seconds")
     if isinstance(value, datetime.date):
         return f"{value.year:04d}-{value.month:02d}-{value.day:02d}"

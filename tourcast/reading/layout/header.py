@@ -1,5 +1,6 @@
 """The rows above the figures: the names of columns, and in a wide table the labels that run across."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
@@ -44,7 +45,7 @@ class Header:
         cells = self.grid.cells(range(max(self.rows) + 1, self.grid.height), free)
         numeric = cells.numeric.any(0)
         chosen = np.array([any(self.texts[row][column] for row in self.rows) for column in free], dtype=bool)
-        chosen &= numeric | (cells.figures == cells.filled).all(0)
+        chosen &= numeric | (cells.figures == cells.filled).all(0) | self._alone_under_period()[free]
         for row in self.period_rows:
             chosen &= np.array([bool(any_period(text)) for text in self._spread(row)])[free]
         passed_over = cells.with_digits.any(0) & ~chosen
@@ -75,6 +76,17 @@ class Header:
             for other in named:
                 level[level == ""] = other[level == ""]
         return levels
+
+    def _alone_under_period(self) -> Array:
+        """The columns that must hold figures, whatever they do hold. One of flags shares its period with another."""
+        texts = self.texts[self.main] if self.period_rows else [""] * self.grid.width
+        uses = Counter(texts)
+        return np.array(
+            [
+                uses[text] == 1 and bool((part := any_period(text)) and (part.year or part.per_year > 1))
+                for text in texts
+            ]
+        )
 
     def _spread(self, row: int) -> Array:
         texts = np.array(self.texts[row], dtype=object)

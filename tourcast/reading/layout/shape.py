@@ -16,7 +16,8 @@ TOP_ROWS = 200
 _SPREAD_ROWS, _FIRST_COLUMNS, _LAST_COLUMNS = 100, 150, 10
 _HEADER_DEPTH = 30
 _PERIOD_WORD = re.compile(f"period|date|{YEAR_WORDS}")
-_LIKELY_YEARS = range(1900, 2101)
+_LIKELY_YEARS, _LIKELY_BUDDHIST_YEARS = range(1900, 2101), range(2520, 2590)
+_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Sample:
         every = np.arange(grid.width)
         self.columns = np.union1d(every[:_FIRST_COLUMNS], every[-_LAST_COLUMNS:])
         cells = grid.cells(self.rows, self.columns)
-        parts = _likely_periods(cells)
+        parts = likely_periods(cells, grid)
         self.codes, self.filled, self.figures = cells.codes, cells.filled, cells.figures
         self.numbers = cells.numbers.by_mark["."][cells.codes]
         self.year = np.array([part.year if part else 0 for part in parts])[cells.codes]
@@ -70,14 +71,15 @@ def find_shape(grid: Grid) -> Shape | None:
     return Shape(tuple(sorted({*above, *across})), tuple(across), tuple(sample.columns[down].tolist()))
 
 
-def _likely_periods(cells: Cells) -> list[Part | None]:
-    """Of the numbers, only those like 2019, 201907, 20190731, 2019.07 and 43647 pass for periods."""
+def likely_periods(cells: Cells, grid: Grid) -> list[Part | None]:
+    """Of the numbers, only those like 2019, 2562, 201907, 20190731, 2019.07 and 43647 pass for periods."""
     parts = []
     for label, number in zip(cells.labels, cells.numbers.readable, strict=True):
-        if not number or (label[:4].isdecimal() and int(label[:4]) in _LIKELY_YEARS):
+        year = int(label[:4]) if label[:4].isdecimal() else 0
+        if not number or year in _LIKELY_YEARS or (year in _LIKELY_BUDDHIST_YEARS and not label[4:5].isdecimal()):
             parts.append(any_period(label))
         else:
-            parts.append(parse_serial_date(label) if label.startswith(("3", "4")) else None)
+            parts.append(parse_serial_date(label, grid.from_1904) if label.startswith(("3", "4")) else None)
     return parts
 
 
@@ -86,7 +88,8 @@ def _periods_down(sample: _Sample) -> tuple[int, list[int]]:
     beside_figure = sample.figures.sum(1, keepdims=True) - sample.figures > 0
     dated = sample.period & beside_figure
     begun = np.maximum.accumulate(dated, axis=0)
-    anchors = dated.sum(0) > 2 * (sample.not_period & beside_figure & begun).sum(0)
+    # Words above the first period are its header, but other numbers there show a column of figures.
+    anchors = dated.sum(0) > 2 * (sample.not_period & beside_figure & (begun | sample.other_number)).sum(0)
     anchors &= dated.sum(0) >= min(2, sample.figures.any(1).sum())
     if not dated[:, anchors].any():
         return 0, []
@@ -143,6 +146,11 @@ def _periods_across(sample: _Sample, stop: int) -> list[int]:
     if distinct.max() < 2:
         beside_years = stop < len(sample.rows) and counting[-1] and not sample.within_year[stop].any()
         return [stop - 1] if beside_years else []
+    for row in np.flatnonzero(distinct >= 2):  # the first header with figures under it, not that of a later table
+        under = sample.other_number[row + 1 : row + 1 + _HEADER_ROWS]
+        if len(full := np.flatnonzero(2 * (under & period[row]).sum(1) > period[row].sum())):
+            distinct = distinct * (np.arange(stop) <= row + full[0])
+            break
     best = int(distinct.argmax())
     has_year, within_year = (sample.year[:stop] > 0).sum(1), sample.within_year[:stop].sum(1)
     if not has_year[best]:

@@ -1,5 +1,6 @@
 """A grid as named columns, whether its layout is long or wide."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -8,8 +9,9 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Problem
-from tourcast.reading.cells.grid import Cells, Grid
-from tourcast.reading.faults import file_fault, no_rows, refuse
+from tourcast.reading.cells.grid import Cells, Grid, column_name
+from tourcast.reading.cells.unsaved import refuse_unsaved
+from tourcast.reading.faults import file_fault, no_rows
 from tourcast.reading.layout.header import Header
 from tourcast.reading.layout.search import Found, figures_name, implied_across, measure_paths, search
 from tourcast.reading.settings import DataSettings, SeriesSettings
@@ -25,13 +27,21 @@ class Table:
     measures: list[Cells]
     """The figures, and the columns of drivers and weights."""
     notices: list[Notice]
+    levels: list[int]
+    """The rows of the header that name the figures."""
+    across: list[str]
+    """In a wide table, the name of each of those rows."""
+    letters: dict[str, tuple[str, ...]]
+    """The columns that each other name was found in."""
+    header_repeats: bool
 
     @property
     def grid(self) -> Grid:
         return self.header.grid
 
 
-def find_table(grid: Grid, data: DataSettings, series: SeriesSettings) -> Table:
+def find_table(grid: Grid, data: DataSettings, series: SeriesSettings, repeats: Sequence[int] = ()) -> Table:
+    """`repeats` are the rows that repeat the header after a page break."""
     result = search(grid, data, series)
     header, found, value = result.header, dict(result.found), figures_name(data, series)
     implied = [] if data.across else implied_across(result, data, series)
@@ -41,14 +51,18 @@ def find_table(grid: Grid, data: DataSettings, series: SeriesSettings) -> Table:
     if data.across or implied:
         block, notices = _block(result, fewest=2 if implied else 1)
         levels = header.rows if data.header else header.levels(block)
+        refuse_unsaved(grid, grid.cells(levels), np.ones(1, dtype=bool))
         names = _names_of_levels(header, levels, implied, data, series)
         for name, row, labels in zip(names, levels, header.labels(levels, block), strict=True):
             level = grid.cells([row], block).relabelled(labels, np.arange(len(block))[None, :])
             columns[name] = columns[name].joined(level) if name in columns else level
     else:
-        levels, block, notices = [header.main], np.array(found.pop(value)[:1]), []
+        levels, names, block, notices = [header.main], [], np.array(found.pop(value)[:1]), []
 
-    rows = _body_rows(header, max(header.rows if data.header else levels))
+    rows = np.arange(max(header.rows if data.header else levels) + 1, grid.height)
+    rows = np.setdiff1d(rows, repeats) if repeats else rows
+    if not len(rows):
+        raise no_rows(grid.file)
     figures = columns[value] = grid.cells(rows, block)
     columns |= {name: reduce(Cells.joined, (grid.cells(rows, [at]) for at in ats)) for name, ats in found.items()}
     for name in result.of_sheet:
@@ -57,7 +71,8 @@ def find_table(grid: Grid, data: DataSettings, series: SeriesSettings) -> Table:
         columns[data.headings] = block_headings(grid, rows, figures)
     columns |= {name: columns[name].carried() for name in data.carry_down}
     measures = [columns[name] for name in (value, *measure_paths(series)) if name in columns]
-    return Table(header, columns, figures, measures, notices)
+    letters = {name: tuple(map(column_name, ats)) for name, ats in found.items()}
+    return Table(header, columns, figures, measures, notices, levels, names, letters, len(repeats) > 0)
 
 
 def block_headings(grid: Grid, rows: Array, figures: Cells) -> Cells:
@@ -96,21 +111,3 @@ def _names_of_levels(
         return [(periods if row in header.period_rows else others).pop(0) for row in levels]
     rows, names = [row + 1 for row in levels], list(dict.fromkeys(data.across or implied))
     raise InputError(Problem.of("across_misfit", ("data", "across"), rows=rows, names=names))
-
-
-def _body_rows(header: Header, last: int) -> Array:
-    """The rows under the header, less those that repeat it after a page break."""
-    grid = header.grid
-    rows = np.arange(last + 1, grid.height)
-    alike = rows[grid.codes[last + 1 :, 0] == grid.codes[header.main, 0]]
-    rows = np.delete(rows, alike[(grid.codes[alike] == grid.codes[header.main]).all(1)] - last - 1)
-    if not len(rows):
-        raise no_rows(grid.file)
-    if grid.lengths is not None and (width := int(grid.lengths[header.rows].max())) < grid.width:
-        longer = rows[grid.lengths[rows] > width]
-        cells = grid.cells(longer)
-        refuse(
-            longer[cells.filled[:, width:].any(1) & cells.numeric.any(1)],
-            lambda row: Problem.of("row_too_long", place=grid.place(row, width), width=width, separator=grid.separator),
-        )
-    return rows

@@ -10,6 +10,7 @@ from tourcast.core.problems import Place, Problem
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.labels import quoted
 from tourcast.reading.cells.period_text import has_footnote
+from tourcast.reading.cells.unsaved import refuse_unsaved
 from tourcast.reading.faults import Faults, refuse
 from tourcast.reading.layout.search import measure_paths
 from tourcast.reading.layout.table import Table
@@ -32,6 +33,7 @@ class Records:
     ordinal: Array
     values: dict[str, Array]
     sources: dict[str, Cells]
+    settings_used: set[str]
 
     def position(self, cells: Cells, record: int) -> tuple[int, int]:
         return cells.position(self.kept.shape, np.flatnonzero(self.kept)[record])
@@ -49,9 +51,13 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
         kept &= ~having(table.columns[name], unwanted) & ~having(columns[name], unwanted)
     measures = {name: measure_cells(name, columns, data) for name in measure_paths(series)}
     kept &= np.logical_or.reduce([np.broadcast_to(own, kept.shape) for _, own in measures.values()])
-    periods, notices = read_periods(table.grid, {name: columns[name] for name in series.period}, data)
     if table.header.period_rows:
         kept &= _between_figures(table.figures)
+    for name in (*series.period, *series.keys):
+        refuse_unsaved(table.grid, columns[name], kept & table.figures.filled)
+    dating = {name: columns[name] for name in series.period}
+    periods, notices = read_periods(table.grid, dating, data, table.header.main)
+    kept &= ~(periods.fiscal_sums & periods.valid)
 
     faults = Faults()
     with faults.gathering():
@@ -85,7 +91,7 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
     keys = [(flat(columns[name].codes), columns[name].labels) for name in series.keys]
     values = {name: flat(array) for name, array in values.items()}
     sources = {name: cells for name, (cells, _) in measures.items()}
-    return Records(table, kept, keys, flat(per_year), flat(ordinal), values, sources), notices
+    return Records(table, kept, keys, flat(per_year), flat(ordinal), values, sources, periods.settings_used), notices
 
 
 def _between_figures(figures: Cells) -> Array:

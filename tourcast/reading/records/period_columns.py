@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from tourcast.core.arrays import Array, latest_seen
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.core.timeline import FREQUENCIES, Frequency
+from tourcast.reading.cells.eras import FISCAL_WORDS, YearKind, split_year_start
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
-from tourcast.reading.cells.month_names import month_number
 from tourcast.reading.cells.period_text import (
     DATE_ORDERS,
     MONTH_WORDS,
@@ -20,12 +21,16 @@ from tourcast.reading.cells.period_text import (
     Part,
     parse_period,
     parse_serial_date,
-    split_year_start,
+    time_of_day,
 )
+from tourcast.reading.layout.title import stated_year
+from tourcast.reading.records.fiscal_years import calendar_ordinals, runs_past_december
+from tourcast.reading.records.local_dates import local_dates
 from tourcast.reading.settings import DataSettings
 
 _DATE_IN_DIGITS = re.compile(r"\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
 _YEAR_AND_MORE = re.compile(r"\d{4}[-/]\d\d")
+_FISCAL_NAME = re.compile(rf"\b({FISCAL_WORDS})\b")
 _UNREAD = Part(year=-1)
 
 
@@ -38,6 +43,10 @@ class Periods:
     valid: Array
     dated: Array
     """Written as a day, which says nothing of how long the period is."""
+    fiscal_sums: Array
+    """Whole fiscal years among their months or quarters, which are the sums of no calendar year."""
+    settings_used: set[str]
+    """Those of the settings about periods that found something to act on."""
 
 
 def counts_per_year(name: str) -> int | None:
@@ -48,24 +57,51 @@ def counts_per_year(name: str) -> int | None:
     return None
 
 
-def read_periods(grid: Grid, columns: Mapping[str, Cells], data: DataSettings) -> tuple[Periods, list[Notice]]:
+def read_periods(
+    grid: Grid, columns: Mapping[str, Cells], data: DataSettings, header_row: int
+) -> tuple[Periods, list[Notice]]:
     year, per_year, position = np.zeros((1, 1), np.int32), np.ones((1, 1), np.int8), np.ones((1, 1), np.int8)
-    unread = dated = written = np.zeros((1, 1), dtype=bool)
+    kind = np.zeros((1, 1), np.int8)
+    unread = dated = written = by_months = np.zeros((1, 1), dtype=bool)
     notices: list[Notice] = []
-    for name, cells in columns.items():
-        parts = np.array(_parts(grid, name, cells, data.date_order, notices), dtype=np.int16).reshape(-1, 4)
-        own_year, own_per_year, own_position, day = (column[cells.codes] for column in parts.T)
-        unread, dated = unread | (own_year < 0), dated | (day > 0)
+    # A sheet's name comes last, so that a year in the table counts before it.
+    for name, cells in sorted(columns.items(), key=lambda column: column[1].codes.size == 1):
+        parts = np.array(_parts(grid, name, cells, data, notices), dtype=np.int16).reshape(-1, len(Part._fields))
+        own_year, own_per_year, own_position, day, own_kind, own_by_months = (
+            field[cells.codes] if field.any() else np.zeros((1, 1), np.int16) for field in parts.T[:-1]
+        )
+        unread, dated, by_months = unread | (own_year < 0), dated | (day > 0), by_months | (own_by_months > 0)
         # Alone, a word such as Total stands for no year in particular.
         written = written | (cells.filled & ((own_year > 0) | (own_per_year > 1) | (len(columns) > 1)))
-        year = np.where(year > 0, year, _carried(own_year))
+        own_year, own_kind = _carried(own_year, own_kind)
+        year, kind = np.where(year > 0, year, own_year), np.where(year > 0, kind, own_kind)
         position = np.where(own_per_year > per_year, own_position, position)
         per_year = np.maximum(per_year, own_per_year)
-    if _names_months_of_split_years(columns, per_year):
-        notices = [notice for notice in notices if notice.kind != "split_years"]
-        first_month = (position - 1) * (12 // per_year) + 1
-        year = year + ((year > 0) & (per_year > 1) & (first_month < _year_start(grid, columns, data)))
-    return Periods(per_year, year * per_year + position - 1, written & ~unread & (year > 0), dated), notices
+
+    used = {"time_zone"} if data.time_zone and any(map(time_of_day, _labels(columns))) else set()
+    place = partial(_first_place, grid, columns)
+    if not (year > 0).any() and (per_year > 1).any():
+        if not data.year:
+            raise InputError(Problem.of("no_year", ("data", "year"), place(per_year > 1)))
+        stated, more = stated_year(grid, header_row, data.year)
+        year, kind = (
+            np.full((1, 1), stated.year),
+            np.full((1, 1), stated.year_kind or YearKind.FISCAL * bool(data.year_named_by)),
+        )
+        notices += more
+        used.add("year")
+    apart = len(columns) > 1 or "year" in used
+    if wraps := apart and per_year.max() > 1 and runs_past_december(year, per_year, position):
+        kind = np.where(kind == YearKind.CALENDAR, YearKind.FISCAL, kind)
+    used |= {"year_starts", "year_named_by"} if kind.any() else set()
+
+    ordinal, fiscal_sums = year * per_year + position - 1, np.zeros((1, 1), dtype=bool)
+    if kind.any() and (fiscal := (kind > 0) & (per_year > 1)).any():
+        counted = (per_year == 4) & ~by_months & (not wraps)
+        ordinal, more = calendar_ordinals(year, kind, per_year, position, counted, data, place(fiscal))
+        notices = [notice for notice in notices if notice.kind != "split_years"] + more
+        fiscal_sums = (kind > 0) & (per_year == 1) & (data.year_starts != 1)
+    return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, fiscal_sums, used), notices
 
 
 def spacing(months: Array, dated: bool, frequency: str | None) -> int:
@@ -84,55 +120,75 @@ def spacing_notice(per_year: int) -> Notice:
     )
 
 
-def _split_years(labels: list[str]) -> dict[str, str]:
-    """The year in which each label such as 2012/13 starts, if the whole column is like that."""
-    split = {label: str(start) for label in labels if (start := split_year_start(label))}
-    alike = len(split) > 1 and all(label in split for label in labels if _YEAR_AND_MORE.fullmatch(label))
-    return split if alike else {}
-
-
-def _names_months_of_split_years(columns: Mapping[str, Cells], per_year: Array) -> bool:
-    """January of 2012/13 is in 2013. A quarter that is only numbered keeps its place in its own year."""
-    if len(columns) < 2 or not any(_split_years(cells.labels) for cells in columns.values()):
-        return False
-    named = (word for cells in columns.values() for label in cells.labels for word in words(label).split())
-    return bool((per_year == 12).any()) or any(word.isalpha() and month_number(word) for word in named)
-
-
-def _year_start(grid: Grid, columns: Mapping[str, Cells], data: DataSettings) -> int:
-    if data.year_starts:
-        return data.year_starts
-    cells, label = next((cells, label) for cells in columns.values() for label in _split_years(cells.labels))
-    raise InputError(Problem.of("split_year", ("data", "year_starts"), _place(grid, cells, label), label=label))
+def _labels(columns: Mapping[str, Cells]) -> list[str]:
+    return [label for cells in columns.values() for label in cells.labels]
 
 
 def _place(grid: Grid, cells: Cells, label: str) -> Place:
-    row, column = np.argwhere(cells.codes == cells.labels.index(label))[0]
-    return grid.place(cells.rows[row, 0], cells.columns[0, column])
+    return grid.place(*cells.position(cells.codes.shape, np.argmax(cells.codes == cells.labels.index(label))))
 
 
-def _carried(years: Array) -> Array:
+def _first_place(grid: Grid, columns: Mapping[str, Cells], concerned: Array) -> Place:
+    cells = next((cells for cells in columns.values() if cells.codes.size > 1), next(iter(columns.values())))
+    concerned = np.broadcast_arrays(concerned, cells.codes)[0]
+    return grid.place(*cells.position(concerned.shape, concerned.argmax()))
+
+
+def _carried(years: Array, kinds: Array) -> tuple[Array, Array]:
     """A year that is written only where it changes. In a column that is mostly full, a blank is a fault."""
     flat = years.ravel()
     if (flat > 0).sum() > 2 * (flat == 0).sum():
-        return years
-    return flat[np.maximum(latest_seen(flat > 0), 0)].reshape(years.shape)
+        return years, kinds
+    source = np.maximum(latest_seen(flat > 0), 0).reshape(years.shape)
+    return flat[source], np.broadcast_to(kinds, years.shape).ravel()[source]
 
 
-def _parts(grid: Grid, name: str, cells: Cells, date_order: str | None, notices: list[Notice]) -> list[Part]:
-    labels = cells.labels
-    if split := _split_years(labels):
-        notices.append(Notice.of("split_years", split=min(split)))
-        labels = [split.get(label, label) for label in labels]
-    else:  # among months, 2012-13 is a slip
-        labels = ["?" if len(one) == 7 and one[-2:] > "12" and split_year_start(one) else one for one in labels]
+def _with_split_years_settled(labels: list[str]) -> list[str]:
+    """2011-12 is a year if the whole column is like 2012-13. Among months, 2012-13 is a slip."""
+    short = [label for label in labels if _YEAR_AND_MORE.fullmatch(label)]
+    starts = {label: start for label in short if (start := split_year_start(label))}
+    if len(starts) < len(short):
+        return ["?" if label in starts and label[-2:] > "12" else label for label in labels]
+    if sum(map(bool, map(split_year_start, labels))) < 2:
+        return labels
+    return [f"{starts[label]}/{starts[label] + 1}" if label in starts else label for label in labels]
+
+
+def _in_one_era(parts: list[Part], notices: list[Notice]) -> list[Part]:
+    """Among common years, 2519 is a slip of the keyboard."""
+    eras = [part.buddhist for part in parts if part.year > 0]
+    if sum(eras) * 2 <= len(eras):
+        return [_UNREAD if part.buddhist else part for part in parts]
+    notices.append(Notice.of("buddhist_years"))
+    return parts
+
+
+def _marked_fiscal(parts: list[Part], name: str, data: DataSettings) -> list[Part]:
+    """Plain years are fiscal if the spec says so, or the name of their column does."""
+    named = bool(_FISCAL_NAME.search(words(name)))
+    return [
+        part._replace(year_kind=part.year_kind or YearKind.FISCAL)
+        if part.year > 0 and not part.day and (data.year_named_by or (named and part.per_year != 12))
+        else part
+        for part in parts
+    ]
+
+
+def _parts(grid: Grid, name: str, cells: Cells, data: DataSettings, notices: list[Notice]) -> list[Part]:
+    labels = _with_split_years_settled(cells.labels)
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
         # A spreadsheet that takes 2019.10 for a number drops its zero.
         labels = [f"{label}0" if re.fullmatch(r"\d{4}\.1", label) else label for label in labels]
-    order = date_order or _date_order(grid, cells)
+    order = data.date_order or _date_order(grid, cells)
     parts = [
-        (parse_period(label, order) or parse_serial_date(label) or _UNREAD) if label else Part() for label in labels
+        (parse_period(label, order) or parse_serial_date(label, grid.from_1904) or _UNREAD) if label else Part()
+        for label in labels
     ]
+    if split := [label for label, part in zip(cells.labels, parts, strict=True) if part.year_kind == YearKind.SPLIT]:
+        notices.append(Notice.of("split_years", split=min(split)))
+    parts = _marked_fiscal(_in_one_era(parts, notices), name, data)
+    local = local_dates(labels, parts, data.time_zone, partial(_place, grid, cells))
+    parts = [local.get(label, part) for label, part in zip(labels, parts, strict=True)]
     numbered = [part for part, label in zip(parts, labels, strict=True) if _YEAR_AND_MORE.fullmatch(label)]
     if counts_per_year(name) == 4 and {part.position for part in numbered} == {1, 2, 3, 4}:
         parts = [part._replace(per_year=4) if part in numbered else part for part in parts]  # 2019-03 is 2019-Q3

@@ -1,0 +1,112 @@
+"""Where a header starts again further down, after a page break or above another table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourcast.core.arrays import Array, any_in_row
+from tourcast.reading.cells.grid import Cells, Grid
+from tourcast.reading.cells.period_text import any_period, parse_serial_date
+from tourcast.reading.layout.header import Header
+from tourcast.reading.layout.shape import likely_periods
+
+_FEWEST_YEARS = 3
+
+
+@dataclass(frozen=True)
+class NewHeader:
+    start: int
+    """The row after the last figures above it."""
+    rows: list[int]
+    shift: int
+    """How far it lies below the first header."""
+    is_repeat: bool
+
+
+def new_headers(header: Header, figures: Cells, labels: Sequence[Cells], periods: Sequence[Cells]) -> list[NewHeader]:
+    """`figures` are the cells under the header, and `labels` and `periods` the columns beside them."""
+    grid, rows = header.grid, figures.rows[:, 0]
+    corner = [at for cells in labels for at in cells.columns[0]]
+    same_corner = _same_as(grid, rows, header.main, corner)
+    if header.period_rows:
+        heads = _rows_of_periods(header, figures, same_corner)
+        has_figures = any_in_row(figures.numeric) & ~heads if heads.any() else heads
+    else:
+        heads, has_figures = _rows_of_names(header, figures, periods, same_corner)
+    figure_rows = rows[has_figures]
+    if not heads.any() or not len(figure_rows):
+        return []
+    gaps = np.searchsorted(figure_rows, rows[heads])
+    first_ends = max([*rows[heads][gaps == 0], *(header.period_rows or [rows[0] - 1])])
+    above = {_texts(grid, row) for row in range(figure_rows[0])}
+    found = []
+    for gap in np.unique(gaps[(gaps > 0) & (gaps < len(figure_rows))]):
+        own = rows[heads][gaps == gap].tolist()
+        shift, start = int(own[-1] - first_ends), int(figure_rows[gap - 1]) + 1
+        # An upper row with one heading is too bare to be known for a header by itself.
+        upper = [row + shift for row in header.rows if start <= row + shift < own[0]]
+        upper = [row for row in upper if grid.cells([row], figures.columns[0]).filled.any()]
+        found.append(NewHeader(start, upper + own, shift, all(_texts(grid, row) in above for row in upper + own)))
+    return found
+
+
+def _texts(grid: Grid, row: int) -> tuple[str, ...]:
+    return tuple(grid.row(row))
+
+
+def _same_as(grid: Grid, rows: Array, other: int, columns: Sequence[int] | Array) -> Array:
+    same = np.ones(len(rows), dtype=bool)
+    for column in columns:
+        same &= grid.codes[rows, column] == grid.codes[other, column]
+    return same
+
+
+def _rows_of_names(header: Header, figures: Cells, periods: Sequence[Cells], same_corner: Array) -> tuple[Array, Array]:
+    """Where periods run down: the rows with no period that name the columns again, and the rows of figures."""
+    grid, numbers = header.grid, figures.numbers
+    same_corner = same_corner & any(header.texts[header.main][cells.columns[0, 0]] for cells in periods)
+    is_word = ~numbers.readable & ~numbers.missing
+    if not periods or not (is_word.any() or same_corner.any()):
+        return np.zeros_like(same_corner), np.zeros_like(same_corner)
+    dated = np.zeros(len(same_corner), dtype=bool)
+    for cells in periods:
+        parts = [any_period(label) or parse_serial_date(label, grid.from_1904) for label in cells.labels]
+        dated |= np.array([bool(part and (part.year or part.per_year != 1)) for part in parts])[cells.codes[:, 0]]
+    numeric, words = figures.numeric, is_word[figures.codes]
+    heads = same_corner & ~dated
+    # Numbers above the first period, such as a count of observations, are part of the first header.
+    has_figures = any_in_row(numeric) & ~heads & np.maximum.accumulate(dated & any_in_row(numeric))
+    figure_rows = np.flatnonzero(has_figures)
+    for row in np.flatnonzero(~dated & any_in_row(words) & ~any_in_row(numeric)):
+        # A note is one text, where a header names most of the columns under it.
+        if (following := np.searchsorted(figure_rows, row)) < len(figure_rows):
+            under = numeric[figure_rows[following]]
+            beside_word = all(cells.filled[row, 0] for cells in periods)
+            varied = len(set(figures.codes[row, words[row]])) > 1
+            heads[row] |= (varied or beside_word) and 2 * (words[row] & under).sum() > under.sum()
+    return heads, has_figures
+
+
+def _rows_of_periods(header: Header, figures: Cells, same_corner: Array) -> Array:
+    """Where periods run across: the rows that hold periods again. Figures may look like years, so a row of
+    numbers must also repeat the header's, or have its corner, or count up."""
+    grid, rows, columns = header.grid, figures.rows[:, 0], figures.columns[0]
+    heads = np.zeros(len(rows), dtype=bool)
+    first = grid.cells(rows, columns[:1])
+    starts_with_period = np.array([bool(part) for part in likely_periods(first, grid)])[first.codes[:, 0]]
+    for row in header.period_rows:
+        suspects = np.flatnonzero(_same_as(grid, rows, row, columns[:1]))
+        heads[suspects] |= _same_as(grid, rows[suspects], row, columns)
+    for at in np.flatnonzero(starts_with_period & ~heads):
+        cells = grid.cells(rows[at : at + 1], columns)
+        if not (same_corner[at] or not cells.numeric.any() or _counts_up(cells)):
+            continue
+        parts = likely_periods(cells, grid)
+        heads[at] = all(part or not label for part, label in zip(parts, cells.labels, strict=True))
+    return heads
+
+
+def _counts_up(cells: Cells) -> bool:
+    numbers = cells.numbers.by_mark["."][cells.codes[cells.filled]]
+    return len(numbers) >= _FEWEST_YEARS and bool((np.diff(numbers) == 1).all())
