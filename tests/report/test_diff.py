@@ -103,3 +103,16 @@ def test_a_lone_series_is_the_same_one_under_another_column_name(tmp_path):
         tourcast.apply(spec, data=frame_of(values, 1).rename(columns={"value": name}), out=tmp_path)
     assert "Revised: 1 value" in said(tmp_path)
     assert "of the 1 outcome." in said(tmp_path)
+
+
+def test_a_swap_in_rank_is_a_change_of_grouping_and_no_revision(reported):
+    sections = DRIFT | {"series": {"totals": True, "top": {"series": {"keep": 2}}}}
+    rows = np.array([[900, 910, 920, 930, 940], [50, 50, 50, 50, 50], [40, 40, 40, 40, 90], [7, 8, 9, 7, 8]])
+    reported(rows[:, :4], 1, **sections)
+    text = said(reported(rows, 1, **sections).folder)
+    assert "The grouping changed" in text and "No longer kept apart from 'Other': 's001'" in text
+    assert "No value was revised" in text and "Series that" not in text and "do not hold the same" not in text
+    assert re.search(r"2004 [\d,]+ 1,088", text) and not re.search(r"Other 200\d", text)
+    old = reported(rows[:, :4], 1, folder="old", **sections).folder
+    rows[3, 1] += 5
+    assert "Revised: 1 value of 1 series, in 2001" in said(old, reported(rows, 1, folder="new", **sections).folder)

@@ -9,6 +9,7 @@ from tourcast.report.locale.words import Words
 from tourcast.report.numbers import Numbers
 from tourcast.report.templating import write_page
 from tourcast.runs.compare import forecasts, inputs
+from tourcast.runs.compare.regrouping import grouped_alike
 from tourcast.runs.compare.runs import Run, two_runs
 from tourcast.runs.publish import check_can_be_folder
 
@@ -18,13 +19,13 @@ _OURS = b'<meta name="generator" content="tourcast diff">'
 
 def diff_runs(folder: Path, new_folder: Path | None, page: Path | None) -> Iterable[str]:
     """Given one folder, its last two runs are compared. Raises `InputError` if there are not two to compare."""
-    old, new = two_runs(folder, new_folder)
+    old, new, regrouping = grouped_alike(*two_runs(folder, new_folder))
     page = page or (new_folder or folder) / PAGE
     _check_page(page)
     spec = new.record["spec"]
     numbers = Numbers(spec["report"]["locale"])
     findings = [
-        inputs.data_changes(old, new, numbers),
+        inputs.data_changes(old, new, numbers, regrouping),
         forecasts.outcome(old, new, numbers),
         forecasts.movement(old, new, numbers),
         *forecasts.weight_changes(old, new),

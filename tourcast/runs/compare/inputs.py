@@ -5,24 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from tourcast.core.messages import Message
 from tourcast.report.numbers import Numbers
 from tourcast.runs.compare.findings import Finding, FindingTable, listed, relative, span
 from tourcast.runs.compare.runs import CELL, Run
 
 
-def data_changes(old: Run, new: Run, numbers: Numbers) -> Finding:
-    finding = Finding("The data")
+def data_changes(old: Run, new: Run, numbers: Numbers, regrouping: list[Message]) -> Finding:
+    finding = Finding("The data", list(map(str, regrouping)))
     came, went = new.series.difference(old.series), old.series.difference(new.series)
     cells = old.history.merge(new.history, on=CELL, how="outer", suffixes=("_old", "_new"))
     cells = cells[~cells["series"].isin(came.union(went))]
     before, after = cells["value_old"], cells["value_new"]
     later = cells["period"] > old.record["last_period"]
     revised = before.notna() & after.notna() & ~np.isclose(before, after, rtol=1e-12, atol=0)
+    alike = ~cells["series"].isin(new.regrouped)  # a gap in one member blanks a remainder in one run only
     kinds = {
         "New": later & after.notna(),
         "Revised": revised,
-        "Filled in": ~later & before.isna() & after.notna(),
-        "Withdrawn": before.notna() & after.isna(),
+        "Filled in": alike & ~later & before.isna() & after.notna(),
+        "Withdrawn": alike & before.notna() & after.isna(),
     }
     for kind, found in kinds.items():
         if count := int(found.sum()):

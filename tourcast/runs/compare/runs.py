@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from tourcast.core.panel import KEY_SEPARATOR, TOTAL, label_of
+from tourcast.core.panel import KEY_SEPARATOR, TOTAL, Key, label_of
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.results.record import FORMAT_VERSION
 from tourcast.runs.csv_files import read_csv
@@ -24,6 +24,10 @@ class Run:
     history: pd.DataFrame
     forecast: pd.DataFrame
     yearly: pd.DataFrame | None
+    keys: dict[str, Key]
+    """What each label is made of."""
+    regrouped: frozenset[str] = frozenset()
+    """The series that were summed anew to match the other run's grouping."""
 
     @property
     def is_rate(self) -> bool:
@@ -79,6 +83,7 @@ def _read(run: StoredRun, name_of_lone_series: str | None = None) -> Run:
         _refuse(run.folder / RECORD, "unknown_run_format")
 
     lone = name_of_lone_series or record["spec"]["series"]["value"]
+    key_of: dict[str, Key] = {}
 
     def table(name: str) -> pd.DataFrame:
         file, keys = run.folder / name, record["keys"]
@@ -88,11 +93,12 @@ def _read(run: StoredRun, name_of_lone_series: str | None = None) -> Run:
         labels = (
             rows[keys[0]].str.cat(rows[keys[1:]], sep=KEY_SEPARATOR) if keys[1:] else rows[keys[0]] if keys else None
         )
+        key_of.update({label_of(key): key for key in rows[keys].drop_duplicates().itertuples(index=False, name=None)})
         rows = rows.drop(columns=keys).assign(series=lone if labels is None else labels)
         return rows.replace({"series": {label_of((TOTAL,) * max(len(keys), 1)): TOTAL}})
 
     yearly = table("forecast_yearly.csv") if "forecast_yearly.csv" in run.files else None
-    return Run(record, table("history.csv"), table("forecast.csv"), yearly)
+    return Run(record, table("history.csv"), table("forecast.csv"), yearly, key_of)
 
 
 def _refuse(path: Path, kind: str, **parameters: Any) -> NoReturn:
