@@ -10,6 +10,14 @@ MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM9
 
 # The text, then what a correct reader finds: the shape, and the first series' label, first period and values.
 TABLES = {
+    "a block for each year, under its own title": (
+        "".join(f"Arrivals {2022 + at}\nMarket,Oct,Nov,Dec\nFiji,{at},6,7\nTonga,1,2,3\n\n" for at in (0, 1)),
+        ((2, 15), "Fiji", "2022-10", [0, 6, 7]),
+    ),
+    "a block for each year, with the year in its corner": (
+        "".join(f"{2022 + at},Oct,Nov,Dec\nFiji,{at},6,7\nTonga,1,2,3\n\n" for at in (0, 1)),
+        ((2, 15), "Fiji", "2022-10", [0, 6, 7]),
+    ),
     "a bulk file whose changes are all rises, and cover only some countries": (
         "freq,unit,geo\\TIME_PERIOD\t2021-01 \t2021-02 \nM,PCH_SM,AT\t1.5 \t2.5 \nM,NR,AT\t100 \t110 e\n"
         "M,NR,BE\t: @C\t50 \nM,P_THAB,BE\t3 \t4 \n",
@@ -227,6 +235,7 @@ def test_a_sheet_for_each_year_is_stacked(tmp_path):
     "text",
     [
         "Y1,Y2\n" + "".join(f"{9000 + at},{400 + at}\n" for at in range(9)) + "9100,2034\n9200,2017\n9300,2041\n",
+        "V1,V2\n" + "".join(f"{1950 + 7 * at},{5000 + at}\n" for at in range(12)),
         "guests,nights\n1987,5000\n2034,5100\n1961,5300\n2017,5200\n1990,5050\n",
         "Index,May 2016,May 2016,May 2016\n,Ø2012,Apr 2016,May 2015\nGuests,120.5,150.1,99.2\nBeds,110.8,140.4,98\n",
         "Market,May 2016,Apr 2016,May 2015\nFiji,10,20,30\nTonga,1,2,3\n",
@@ -273,3 +282,9 @@ def test_percent_cells_are_a_rate(tmp_path):
     rows = [["year", "v"], [2020, (0.451, "0.0%")], [2021, (0.5, "0.0%")]]
     panel = guess_settings(workbook(tmp_path / "a.xlsx", Data=rows)).reading.panel
     assert (panel.values.tolist(), panel.measure.maximum) == ([[45.1, 50]], 100)
+
+
+def test_a_sheet_for_each_fiscal_year(tmp_path):
+    sheets = {name: [["Market", *MONTHS[6:], *MONTHS[:6]], ["Fiji", *range(10, 22)]] for name in ("2011-12", "2012-13")}
+    panel = guess_settings(workbook(tmp_path / "a.xlsx", **sheets), {"year_starts": 7}).reading.panel
+    assert panel.periods[::23] == ["2011-07", "2013-06"]

@@ -78,3 +78,17 @@ def test_a_note_between_rows_is_no_header(values):
 def test_labels_carry_down_past_a_page_break(values):
     text = "region,period,value\nA,2020,1\nregion,period,value\n,2021,2\n"
     assert values(text, keys="region", carry_down="region") == {"A": [1, 2]}
+
+
+@pytest.mark.parametrize(("row", "meant"), [("B,2001,2002,2003", [2001, 2002, 2003]), ("B,x,x,x", None)])
+def test_a_row_of_figures_is_no_header(values, row, meant):
+    found = values(f"region,2019,2020,2021\nA,1,2,3\n{row}\nC,4,5,6\n", keys="region")
+    assert (found.get("B"), found["C"]) == (meant, [4, 5, 6])
+
+
+def test_a_header_repeated_at_the_foot_is_no_series(values):
+    assert values("region,2019,2020\nA,1,2\nregion,2019,2020\n", keys="region") == {"A": [1, 2]}
+
+
+def test_a_remark_with_a_comma_is_no_header(values):
+    assert values("period,value\n2020,1\nNew survey, not comparable\n2021,2\n") == {"value": [1, 2]}

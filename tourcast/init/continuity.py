@@ -8,19 +8,19 @@ from tourcast.init.vocabulary import is_period
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.faults import file_fault
 
+_YEARS_APART = (1, 2, 5, 10)
+
 
 def check_years_run(file: str, name: str, column: Cells) -> None:
-    """Bare numbers under no telling name are years only if they count up or down, or none is left out."""
+    """Bare numbers under no telling name are years only if they count up or down as years do, or none is left out."""
     if is_period(name) or not column.numeric.any():
         return
     numbers = np.fmax(*column.numbers.by_mark.values())[column.codes[column.numeric]]
     if (numbers > 9999).any() or (numbers % 1).any():  # dates, which figures seldom resemble
         return
-    steps = np.diff(numbers)
-    _, counts = np.unique(steps[steps != 0], return_counts=True)
-    in_order = 2 * counts.max(initial=0) >= counts.sum() and counts.max(initial=0) >= min(counts.sum(), 2)
-    monotone = (steps >= 0).all() or (steps <= 0).all()
-    if not (in_order or monotone or (np.diff(np.unique(numbers)) == 1).all()):
+    steps = np.abs(np.diff(numbers))
+    in_order = any(2 * (steps == step).sum() >= (steps > 0).sum() for step in _YEARS_APART)
+    if not (in_order or (np.diff(np.unique(numbers)) == 1).all()):
         raise file_fault(file, "figures_like_years", name=name)
 
 

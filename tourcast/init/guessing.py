@@ -18,7 +18,7 @@ from tourcast.init.spec_text import section_lines
 from tourcast.init.stated import STATABLE
 from tourcast.reading.cells.grid import Grid
 from tourcast.reading.cells.labels import quoted
-from tourcast.reading.cells.unsaved import unsaved_suspected
+from tourcast.reading.cells.unsaved import refuse_any_unsaved, unsaved_suspected
 from tourcast.reading.faults import file_fault
 from tourcast.reading.formats.files import open_grids
 from tourcast.reading.layout.packed import with_keys_unpacked
@@ -74,6 +74,7 @@ def _count_numbers(grid: Grid) -> int:
 
 
 def _read(grid: Grid, shapes: dict[Grid, Shape], draft: Sections) -> tuple[Sections, Reading]:
+    refuse_any_unsaved(grid)  # which columns matter cannot be judged while some have no figures
     guess_layout(grid, shapes[grid], draft)
     grids = choose_sheets(draft, grid, list(shapes))
     if grid.sheet:

@@ -12,12 +12,13 @@ from tourcast.init.draft import Sections
 from tourcast.init.keys import KeyCandidate, choose_keys
 from tourcast.init.measures import OFTEN
 from tourcast.init.naming import ColumnNames
-from tourcast.init.periods import YEAR, choose_period_columns, part_given
+from tourcast.init.periods import WHOLE, YEAR, choose_period_columns, part_given
 from tourcast.reading.cells.grid import Cells, Grid, column_name
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.faults import file_fault
 from tourcast.reading.layout.header import Header
+from tourcast.reading.layout.new_headers import new_headers
 from tourcast.reading.layout.shape import Shape
 from tourcast.reading.layout.table import block_headings
 from tourcast.reading.records.period_columns import counts_per_year
@@ -51,23 +52,23 @@ class _Layout:
         measures = [at for at in numeric if at not in self.down and not self._describes_rows(at)]
         measures = [at for at in measures if vocabulary.is_observation(self.header.names[at])][:1] or measures
         self.draft.series["period"] = [self._period_name(at, part) for at, part in self.down.items()]
+        self.draft.period_parts = set(self.down.values())
         if self.shape.period_rows or self._series_run_across(measures):
             self._wide(set() if self.shape.period_rows else set(numeric) - set(measures))
         else:
             self._long(measures)
-        across = (part_given(self.header.texts[row]) for row in self.shape.period_rows)
-        self.draft.period_parts = {*self.down.values(), *across}
 
     def _wide(self, describing: set[int]) -> None:
         block = self.header.figure_columns({*self.down, *self.shape.period_columns, *describing})[0]
         self._need(block.tolist())
         series = self.draft.series
         series["value"] = self.names.new("value")
+        parts = {row: part_given(self.header.texts[row][at] for at in block) for row in self.shape.period_rows}
+        self.draft.period_parts |= set(parts.values())
         series["keys"] = self._keys(block.tolist(), [])
         for row in self.header.levels(block):
-            is_period = row in self.shape.period_rows
-            name = self.names.new(part_given(self.header.texts[row]) if is_period else "series")
-            series["period" if is_period else "keys"].append(name)
+            name = self.names.new(parts.get(row, "series"))
+            series["period" if row in parts else "keys"].append(name)
             self.draft.data.setdefault("across", []).append(name)
         self.draft.layout = Message(
             "init.facts.periods_across" if self.shape.period_rows else "init.facts.series_across"
@@ -146,7 +147,7 @@ class _Layout:
     def _keys(self, block: list[int], measures: list[int]) -> list[str]:
         figures = self.grid.cells(self.rows, block)
         period, dated = self._period_codes()
-        rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above))
+        rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above)) & self._in_first_table(figures)
         used = {*self.down, *block, *measures}
         if vocabulary.is_observation(self.header.names[block[0]]):  # in SDMX, what follows only describes the figure
             used |= set(range(block[0], self.grid.width))
@@ -168,6 +169,14 @@ class _Layout:
                 raise file_fault(self.grid.file, "periods_too_short", name=key.name)
         return [self._key_name(key, rows) for key in keys]
 
+    def _in_first_table(self, figures: Cells) -> Array:
+        """A table further down is told from this one by its own header or its own year, and not by a key."""
+        labels = [self._column(at) for at in range(figures.columns[0, 0])]
+        headers = new_headers(self.header, figures, labels, [self._column(at) for at in self.down])
+        has_year = bool(self.draft.period_parts & {WHOLE, YEAR})
+        starts = [each.start for each in headers if each.shift and not (each.is_repeat and has_year)]
+        return self.rows < min(starts, default=self.grid.height)
+
     def _period_codes(self) -> tuple[Array, Array]:
         """For each row a number that stands for its period, and whether it has one."""
         if not self.down:
@@ -187,7 +196,8 @@ class _Layout:
         return self.names.of_column(at, part)
 
     def _key_name(self, key: KeyCandidate, rows: Array) -> str:
-        names_the_top = self.shape.period_rows and words(key.name) in ("time", "period", "year", "time period")
+        says_period = words(key.name) in ("time", "period", "year", "time period") or key.name.isdecimal()
+        names_the_top = self.shape.period_rows and says_period
         if not key.columns:
             name = self.draft.data["headings"] = self.names.new("group")
         elif len(key.columns) > 1 or names_the_top:

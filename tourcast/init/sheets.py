@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tourcast.core.messages import Message
 from tourcast.init.draft import Sections
 from tourcast.init.periods import WHOLE, YEAR
+from tourcast.reading.cells.eras import split_year_start
 from tourcast.reading.cells.grid import Grid
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import Part, any_period
@@ -19,7 +20,11 @@ _NUMBERED_TABLE = re.compile(r"[^\W\dq] ?\d+")  # T1 and M2 number tables more o
 def choose_sheets(draft: Sections, grid: Grid, tables: Sequence[Grid]) -> list[Grid]:
     """`tables` are all the grids that hold one. The draft gains the sheet's name or the title as part of its period."""
     chosen, names = [grid], {other: _period_of(other) for other in tables}
-    years = [other for other, part in names.items() if part.year and part.per_year == 1]
+    years = [
+        other
+        for other, part in names.items()
+        if part.year and (part.per_year == 1 or split_year_start(other.sheet or ""))
+    ]
     months = [other for other, part in names.items() if part.per_year > 1]
     if not draft.period_parts & {WHOLE, YEAR}:
         if grid in years and "year" not in draft.data:

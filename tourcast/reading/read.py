@@ -22,7 +22,7 @@ from tourcast.reading.faults import Faults, file_fault
 from tourcast.reading.formats.files import open_grids
 from tourcast.reading.formats.stored import Frame
 from tourcast.reading.idle_settings import check_fiscal_settings, idle_settings
-from tourcast.reading.layout.blocks import find_tables
+from tourcast.reading.layout.blocks import find_tables, told_as_later_table
 from tourcast.reading.layout.table import Table
 from tourcast.reading.records.extract import read_records
 from tourcast.reading.records.selection import check_labels
@@ -65,7 +65,7 @@ def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings
     tables, notices = with_one_spelling(tables, data, series)
     sheets = []
     for table in tables:
-        with faults.gathering():
+        with faults.gathering(), told_as_later_table(table, data):
             records, more = read_records(table, data, series)
             sheets.append(records)
             notices += table.notices + more

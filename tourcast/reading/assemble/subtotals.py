@@ -78,7 +78,7 @@ class _Key:
         )
         self.timeline = dataset.timeline
         self.n_families = len(families)
-        self.filled = np.nan_to_num(self.values)
+        self.filled = np.fmax(self.values, 0)
         self.size = np.bincount(self.label, self.filled.sum(1))
 
     def find(self, summed: bool) -> Subtotals:

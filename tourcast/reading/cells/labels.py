@@ -28,6 +28,8 @@ def tidy(text: str) -> str:
 
 def plain(text: str) -> str:
     """In lower case, without accents or full-width forms."""
+    if text.isascii():
+        return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).replace("ı", "i")
 

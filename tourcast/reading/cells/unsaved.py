@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
+import pyarrow.compute as pc
 
 from tourcast.core.arrays import Array
 from tourcast.core.problems import InputError, Problem
@@ -20,6 +21,11 @@ def refuse_unsaved(grid: Grid, cells: Cells, read: Array) -> None:
         raise InputError(Problem.of("unsaved_formula", place=grid.place(*cells.position(met.shape, met.argmax()))))
 
 
+def refuse_any_unsaved(grid: Grid, rows: Sequence[int] | None = None) -> None:
+    if grid.sheet is not None and pc.index(grid.texts, UNSAVED).as_py() >= 0:
+        refuse_unsaved(grid, grid.cells(range(grid.height) if rows is None else rows), np.ones(1, dtype=bool))
+
+
 @contextmanager
 def unsaved_suspected(grids: Sequence[Grid]) -> Iterator[None]:
     """Where no table is found, formulas in place of its header or its periods are the first thing to mend."""
@@ -27,8 +33,8 @@ def unsaved_suspected(grids: Sequence[Grid]) -> Iterator[None]:
         yield
     except InputError as error:
         try:
-            for grid in (grid for grid in grids if grid.sheet is not None and not grid.hidden):
-                refuse_unsaved(grid, grid.cells(range(grid.height)), np.ones(1, dtype=bool))
+            for grid in (grid for grid in grids if not grid.hidden):
+                refuse_any_unsaved(grid)
         except InputError as cause:
             raise InputError(*cause.problems, *error.problems) from None
         raise

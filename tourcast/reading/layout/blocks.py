@@ -1,5 +1,8 @@
 """Tables that lie one under another in a grid."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Problem
 from tourcast.reading.cells.grid import Cells, Grid
@@ -19,7 +22,7 @@ def find_tables(grid: Grid, data: DataSettings, series: SeriesSettings) -> list[
     periods = [down[name] for name in series.period if name in down]
     headers = new_headers(whole.header, whole.figures, list(down.values()), periods)
     # After a page break a table goes on, with its headings and the labels that carry down.
-    starts = [each for each in headers if not each.is_repeat or data.block or data.year == TITLE]
+    starts = [each for each in headers if not each.is_repeat or (each.shift and (data.block or data.year == TITLE))]
     repeats = [row for each in headers if each not in starts for row in each.rows]
     if data.block and data.block > len(starts) + 1:
         raise InputError(Problem.of("no_such_block", ("data", "block"), count=len(starts) + 1))
@@ -34,6 +37,18 @@ def find_tables(grid: Grid, data: DataSettings, series: SeriesSettings) -> list[
     if len(tables) > 1:
         tables[0].notices.append(Notice.of("stacked_tables", rows=[each.rows[0] + 1 for each in starts]))
     return tables
+
+
+@contextmanager
+def told_as_later_table(table: Table, data: DataSettings) -> Iterator[None]:
+    """A fault in a table further down often means that it holds something else, such as changes."""
+    try:
+        yield
+    except InputError as error:
+        if not table.grid.first_row or data.block:
+            raise
+        cause = Problem.of("later_table", ("data", "block"), table.grid.place(table.levels[0], 0))
+        raise InputError(*error.problems, cause) from None
 
 
 def _table_under(

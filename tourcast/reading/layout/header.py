@@ -44,8 +44,9 @@ class Header:
         free = np.setdiff1d(np.arange(self.grid.width), list(taken))
         cells = self.grid.cells(range(max(self.rows) + 1, self.grid.height), free)
         numeric = cells.numeric.any(0)
+        among = np.maximum.accumulate(cells.figures.any(0))  # not a column of labels with a year in its corner
         chosen = np.array([any(self.texts[row][column] for row in self.rows) for column in free], dtype=bool)
-        chosen &= numeric | (cells.figures == cells.filled).all(0) | self._alone_under_period()[free]
+        chosen &= numeric | (cells.figures == cells.filled).all(0) | (self._alone_under_period()[free] & among)
         for row in self.period_rows:
             chosen &= np.array([bool(any_period(text)) for text in self._spread(row)])[free]
         passed_over = cells.with_digits.any(0) & ~chosen

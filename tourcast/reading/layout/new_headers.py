@@ -9,7 +9,7 @@ from tourcast.core.arrays import Array, any_in_row
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.period_text import any_period, parse_serial_date
 from tourcast.reading.layout.header import Header
-from tourcast.reading.layout.shape import likely_periods
+from tourcast.reading.layout.shape import likely_periods, names_period
 
 _FEWEST_YEARS = 3
 
@@ -20,7 +20,7 @@ class NewHeader:
     """The row after the last figures above it."""
     rows: list[int]
     shift: int
-    """How far it lies below the first header."""
+    """How far it lies below the first header; 0 if it starts no table."""
     is_repeat: bool
 
 
@@ -40,8 +40,14 @@ def new_headers(header: Header, figures: Cells, labels: Sequence[Cells], periods
     gaps = np.searchsorted(figure_rows, rows[heads])
     first_ends = max([*rows[heads][gaps == 0], *(header.period_rows or [rows[0] - 1])])
     above = {_texts(grid, row) for row in range(figure_rows[0])}
-    found = []
-    for gap in np.unique(gaps[(gaps > 0) & (gaps < len(figure_rows))]):
+    between = (gaps > 0) & (gaps < len(figure_rows))
+    # A header with no figures on one side of it starts no table, but it may be a repeat.
+    found = [
+        NewHeader(row, [row], 0, True)
+        for row, gap in zip(rows[heads][~between].tolist(), gaps[~between], strict=True)
+        if _texts(grid, row) in [_texts(grid, own) for own in (header.rows if gap else [header.main])]
+    ]
+    for gap in np.unique(gaps[between]):
         own = rows[heads][gaps == gap].tolist()
         shift, start = int(own[-1] - first_ends), int(figure_rows[gap - 1]) + 1
         # An upper row with one heading is too bare to be known for a header by itself.
@@ -82,15 +88,15 @@ def _rows_of_names(header: Header, figures: Cells, periods: Sequence[Cells], sam
         # A note is one text, where a header names most of the columns under it.
         if (following := np.searchsorted(figure_rows, row)) < len(figure_rows):
             under = numeric[figure_rows[following]]
-            beside_word = all(cells.filled[row, 0] for cells in periods)
             varied = len(set(figures.codes[row, words[row]])) > 1
-            heads[row] |= (varied or beside_word) and 2 * (words[row] & under).sum() > under.sum()
+            texts = set(grid.row(figures.rows[row, 0])) - {""}
+            familiar = len(texts & set(header.names)) > 1 or any(map(names_period, texts))
+            heads[row] |= (varied or (familiar and len(texts) > 1)) and 2 * (words[row] & under).sum() > under.sum()
     return heads, has_figures
 
 
 def _rows_of_periods(header: Header, figures: Cells, same_corner: Array) -> Array:
-    """Where periods run across: the rows that hold periods again. Figures may look like years, so a row of
-    numbers must also repeat the header's, or have its corner, or count up."""
+    """Where periods run across: the rows that hold periods again."""
     grid, rows, columns = header.grid, figures.rows[:, 0], figures.columns[0]
     heads = np.zeros(len(rows), dtype=bool)
     first = grid.cells(rows, columns[:1])
@@ -100,13 +106,20 @@ def _rows_of_periods(header: Header, figures: Cells, same_corner: Array) -> Arra
         heads[suspects] |= _same_as(grid, rows[suspects], row, columns)
     for at in np.flatnonzero(starts_with_period & ~heads):
         cells = grid.cells(rows[at : at + 1], columns)
-        if not (same_corner[at] or not cells.numeric.any() or _counts_up(cells)):
+        set_off = not at or not figures.numbers.readable[figures.codes[at - 1]].any()
+        if cells.figures.any() and not _are_years(cells, header, same_corner[at], set_off):
             continue
         parts = likely_periods(cells, grid)
         heads[at] = all(part or not label for part, label in zip(parts, cells.labels, strict=True))
     return heads
 
 
-def _counts_up(cells: Cells) -> bool:
+def _are_years(cells: Cells, header: Header, same_corner: bool, set_off: bool) -> bool:
+    """Figures may look like years. Those of a header run in order beside the header's own corner, or else count up
+    after an empty row or from the header's last year."""
     numbers = cells.numbers.by_mark["."][cells.codes[cells.filled]]
-    return len(numbers) >= _FEWEST_YEARS and bool((np.diff(numbers) == 1).all())
+    steps = np.diff(numbers)
+    if same_corner:
+        return bool((steps >= 0).all() or (steps <= 0).all())
+    goes_on = f"{numbers[0] - 1:.0f}" in header.texts[header.main]
+    return len(numbers) >= _FEWEST_YEARS and bool((steps == 1).all()) and (set_off or goes_on)

@@ -8,7 +8,14 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
-from tourcast.reading.cells.period_text import YEAR_WORDS, Part, any_period, parse_serial_date
+from tourcast.reading.cells.period_text import (
+    MONTH_WORDS,
+    QUARTER_WORDS,
+    YEAR_WORDS,
+    Part,
+    any_period,
+    parse_serial_date,
+)
 
 TOP_ROWS = 200
 """A header is looked for this far down."""
@@ -16,6 +23,7 @@ TOP_ROWS = 200
 _SPREAD_ROWS, _FIRST_COLUMNS, _LAST_COLUMNS = 100, 150, 10
 _HEADER_DEPTH = 30
 _PERIOD_WORD = re.compile(f"period|date|{YEAR_WORDS}")
+_PERIOD_PART_WORD = re.compile(f"{_PERIOD_WORD.pattern}|{QUARTER_WORDS}|{MONTH_WORDS}")
 _LIKELY_YEARS, _LIKELY_BUDDHIST_YEARS = range(1900, 2101), range(2520, 2590)
 _HEADER_ROWS = 4
 
@@ -69,6 +77,10 @@ def find_shape(grid: Grid) -> Shape | None:
         return None
     above = range(max(0, start - _HEADER_DEPTH), start)
     return Shape(tuple(sorted({*above, *across})), tuple(across), tuple(sample.columns[down].tolist()))
+
+
+def names_period(text: str) -> bool:
+    return len(text) > 1 and bool(_PERIOD_PART_WORD.fullmatch(words(text)))
 
 
 def likely_periods(cells: Cells, grid: Grid) -> list[Part | None]:

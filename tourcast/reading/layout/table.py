@@ -10,7 +10,7 @@ from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Problem
 from tourcast.reading.cells.grid import Cells, Grid, column_name
-from tourcast.reading.cells.unsaved import refuse_unsaved
+from tourcast.reading.cells.unsaved import refuse_any_unsaved
 from tourcast.reading.faults import file_fault, no_rows
 from tourcast.reading.layout.header import Header
 from tourcast.reading.layout.search import Found, figures_name, implied_across, measure_paths, search
@@ -51,7 +51,7 @@ def find_table(grid: Grid, data: DataSettings, series: SeriesSettings, repeats: 
     if data.across or implied:
         block, notices = _block(result, fewest=2 if implied else 1)
         levels = header.rows if data.header else header.levels(block)
-        refuse_unsaved(grid, grid.cells(levels), np.ones(1, dtype=bool))
+        refuse_any_unsaved(grid, levels)
         names = _names_of_levels(header, levels, implied, data, series)
         for name, row, labels in zip(names, levels, header.labels(levels, block), strict=True):
             level = grid.cells([row], block).relabelled(labels, np.arange(len(block))[None, :])

@@ -53,7 +53,7 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
     kept &= np.logical_or.reduce([np.broadcast_to(own, kept.shape) for _, own in measures.values()])
     if table.header.period_rows:
         kept &= _between_figures(table.figures)
-    for name in (*series.period, *series.keys):
+    for name in (*series.period, *series.keys) if table.grid.sheet else ():
         refuse_unsaved(table.grid, columns[name], kept & table.figures.filled)
     dating = {name: columns[name] for name in series.period}
     periods, notices = read_periods(table.grid, dating, data, table.header.main)

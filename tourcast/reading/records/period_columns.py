@@ -19,6 +19,7 @@ from tourcast.reading.cells.period_text import (
     MONTH_WORDS,
     QUARTER_WORDS,
     Part,
+    any_period,
     parse_period,
     parse_serial_date,
     time_of_day,
@@ -66,7 +67,10 @@ def read_periods(
     notices: list[Notice] = []
     # A sheet's name comes last, so that a year in the table counts before it.
     for name, cells in sorted(columns.items(), key=lambda column: column[1].codes.size == 1):
-        parts = np.array(_parts(grid, name, cells, data, notices), dtype=np.int16).reshape(-1, len(Part._fields))
+        others = [other for other in columns.values() if other is not cells]
+        parts = np.array(_parts(grid, name, cells, others, data, notices), dtype=np.int16).reshape(
+            -1, len(Part._fields)
+        )
         own_year, own_per_year, own_position, day, own_kind, own_by_months = (
             field[cells.codes] if field.any() else np.zeros((1, 1), np.int16) for field in parts.T[:-1]
         )
@@ -143,13 +147,17 @@ def _carried(years: Array, kinds: Array) -> tuple[Array, Array]:
     return flat[source], np.broadcast_to(kinds, years.shape).ravel()[source]
 
 
-def _with_split_years_settled(labels: list[str]) -> list[str]:
-    """2011-12 is a year if the whole column is like 2012-13. Among months, 2012-13 is a slip."""
+def _with_split_years_settled(labels: list[str], others: list[Cells]) -> list[str]:
+    """2011-12 is a year if the whole column is like 2012-13, or another has the months.
+
+    Among months, 2012-13 is a slip.
+    """
     short = [label for label in labels if _YEAR_AND_MORE.fullmatch(label)]
     starts = {label: start for label in short if (start := split_year_start(label))}
     if len(starts) < len(short):
         return ["?" if label in starts and label[-2:] > "12" else label for label in labels]
-    if sum(map(bool, map(split_year_start, labels))) < 2:
+    beside = (part for cells in others for label in cells.labels if (part := any_period(label)))
+    if not starts or (sum(map(bool, map(split_year_start, labels))) < 2 and all(part.per_year == 1 for part in beside)):
         return labels
     return [f"{starts[label]}/{starts[label] + 1}" if label in starts else label for label in labels]
 
@@ -174,8 +182,10 @@ def _marked_fiscal(parts: list[Part], name: str, data: DataSettings) -> list[Par
     ]
 
 
-def _parts(grid: Grid, name: str, cells: Cells, data: DataSettings, notices: list[Notice]) -> list[Part]:
-    labels = _with_split_years_settled(cells.labels)
+def _parts(
+    grid: Grid, name: str, cells: Cells, others: list[Cells], data: DataSettings, notices: list[Notice]
+) -> list[Part]:
+    labels = _with_split_years_settled(cells.labels, others)
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
         # A spreadsheet that takes 2019.10 for a number drops its zero.
         labels = [f"{label}0" if re.fullmatch(r"\d{4}\.1", label) else label for label in labels]

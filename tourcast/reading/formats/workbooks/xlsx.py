@@ -12,7 +12,8 @@ WORKBOOK = "xl/workbook.xml"
 
 _STYLES, _LINKS = "xl/styles.xml", "xl/_rels/workbook.xml.rels"
 _BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%", "67": "t0%", "68": "t0.00%"}
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+_FILLED_ROW = re.compile(rb'r="[A-Z]{1,3}(\d+)"[^>]*(?<!/)>')
+_FILLED_COLUMN = re.compile(rb'r="([A-Z]{1,3})\d+"[^>]*(?<!/)>')
 # A formula that is not followed by a result other than 0. Sheets without one need not be parsed.
 _DOUBTFUL_FORMULA = re.compile(rb"f(?:(?<=[/:]f)>|(?<=[<:]f)(?: [^>]*)?/>)(?!\s*<(?:\w+:)?v>(?!0?<))")
 _TRUE = ("1", "true")
@@ -52,11 +53,8 @@ class XlsxMarkings:
 
     def _check_size(self, content: bytes) -> None:
         """Calamine allocates a sheet's whole rectangle, so one far-off cell must be caught before it loads."""
-        height, letters = 0, set()
-        for cell in _FILLED_CELL.finditer(content):
-            height = max(height, int(cell[2]))
-            letters.add(cell[1])
-        width = max((_column_number(each.decode()) for each in letters), default=0)
+        height = max(map(int, set(_FILLED_ROW.findall(content))), default=0)
+        width = max((_column_number(letters.decode()) for letters in set(_FILLED_COLUMN.findall(content))), default=0)
         check_limit(self.file, height * width, MAX_SHEET_CELLS, "sheet_cells")
 
     def _cells(self, part: str) -> Iterator[tuple[tuple[int, int], Element]]:
