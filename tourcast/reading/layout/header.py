@@ -43,10 +43,12 @@ class Header:
         """The columns of a wide table that hold its figures, and those with digits that are passed over."""
         free = np.setdiff1d(np.arange(self.grid.width), list(taken))
         cells = self.grid.cells(range(max(self.rows) + 1, self.grid.height), free)
-        numeric = cells.numeric.any(0)
-        among = np.maximum.accumulate(cells.figures.any(0))  # not a column of labels with a year in its corner
+        numeric = cells.numeric
         chosen = np.array([any(self.texts[row][column] for row in self.rows) for column in free], dtype=bool)
-        chosen &= numeric | (cells.figures == cells.filled).all(0) | (self._alone_under_period()[free] & among)
+        chosen &= numeric.any(0) | (cells.figures == cells.filled).all(0) | self._alone_under_period()[free]
+        if self.period_rows:
+            has_labels = (cells.filled & ~cells.figures).sum(0) > numeric.sum(0)
+            chosen &= ~(self._year_in_corner()[free] & has_labels)
         for row in self.period_rows:
             chosen &= np.array([bool(any_period(text)) for text in self._spread(row)])[free]
         passed_over = cells.with_digits.any(0) & ~chosen
@@ -88,6 +90,13 @@ class Header:
                 for text in texts
             ]
         )
+
+    def _year_in_corner(self) -> Array:
+        """A bare year before the first month or quarter. Above a column of labels, it is the table's title."""
+        parts = [any_period(text) for text in self.texts[self.main]]
+        within_year = np.array([bool(part and not part.year and part.per_year > 1) for part in parts])
+        is_year = np.array([bool(part and part.year and part.per_year == 1) for part in parts])
+        return np.asarray(is_year & within_year.any() & ~np.maximum.accumulate(within_year))
 
     def _spread(self, row: int) -> Array:
         texts = np.array(self.texts[row], dtype=object)
