@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from tourcast.results.results import Results
     from tourcast.spec.model import Spec
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Forecast",
     "Forecaster",

@@ -14,6 +14,7 @@ from tourcast.reading.formats.stored import Frame
 from tourcast.results.results import Results
 from tourcast.runs.history import CACHE
 from tourcast.spec.checks import check_alone
+from tourcast.spec.layers import Overrides
 from tourcast.spec.loading import SpecSource, draft_of
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
@@ -21,24 +22,28 @@ from tourcast.spec.names import Names
 Data = Frame | str | os.PathLike[str]
 
 
-def load(source: SpecSource) -> Spec:
+def load(source: SpecSource, *, overrides: Overrides = ()) -> Spec:
     """Read a spec from a YAML file or a mapping. Raises `InputError` with every fault.
 
     A model's name that the spec does not define is left for `plan`, which may be given that model.
     """
-    draft = draft_of(source)
+    draft = draft_of(source, overrides)
     names = Names(draft.spec, {})
     draft = draft.with_problems([*names.malformed(), *check_alone(draft.spec)])
     return draft.with_problems(names.unknown() if draft.problems else ()).finished()
 
 
-def plan(spec: SpecSource, *, data: Data | None = None, models: Mapping[str, object] | None = None) -> Plan:
+def plan(
+    spec: SpecSource, *, data: Data | None = None, models: Mapping[str, object] | None = None, overrides: Overrides = ()
+) -> Plan:
     """Check a spec against its data, and work out the steps. Nothing is fitted.
 
     `data` replaces the spec's file. `models` are forecasters or learners of one's own, by the names that the
-    spec uses for them.
+    spec uses for them. `overrides` change settings by their dotted keys, as in `{"forecast.horizon": 12}`.
     """
-    return make_plan(draft_of(spec), Path(data) if isinstance(data, str | os.PathLike) else data, models or {})
+    return make_plan(
+        draft_of(spec, overrides), Path(data) if isinstance(data, str | os.PathLike) else data, models or {}
+    )
 
 
 def apply(
@@ -46,6 +51,7 @@ def apply(
     *,
     data: Data | None = None,
     models: Mapping[str, object] | None = None,
+    overrides: Overrides = (),
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     cache: bool = True,
@@ -56,7 +62,7 @@ def apply(
     nothing. `jobs` is the most processes to use, by default one for each core; `cluster` is the address of a
     Dask scheduler to use instead."""
     started = time.perf_counter()
-    planned = plan(spec, data=data, models=models)
+    planned = plan(spec, data=data, models=models, overrides=overrides)
     folder = None if out is None else Path(out)
     try:
         if folder:

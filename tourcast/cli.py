@@ -7,14 +7,17 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from tourcast.core.problems import InputError
+from tourcast import __version__, json_output
+from tourcast.core.messages import Message
+from tourcast.core.problems import InputError, Problem
 from tourcast.core.threads import ONE_THREAD
 
 app = typer.Typer(
@@ -28,6 +31,25 @@ app = typer.Typer(
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
 DataFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Read this file in place of the spec's.")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default out/<spec name>.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting, as in forecast.horizon=12.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, problems included.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tourcast {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -48,22 +70,26 @@ def init(
 
 
 @app.command()
-def validate(spec: SpecFile, data: DataFile = None) -> None:
+def validate(spec: SpecFile, data: DataFile = None, overrides: Overrides = None, as_json: AsJson = False) -> None:
     """Check a spec, and the spec against its data."""
     from tourcast import api, terminal
 
-    planned = api.plan(spec, data=data)
-    _say([*terminal.notice_lines(planned.notices), f"{spec} is valid: {terminal.data_line(planned.panel)}."])
+    planned = api.plan(spec, data=data, overrides=overrides or ())
+    lines = [*terminal.notice_lines(planned.notices), f"{spec} is valid: {terminal.data_line(planned.panel)}."]
+    _answer(as_json, lines, lambda: json_output.valid_fields(planned))
 
 
 @app.command()
-def plan(spec: SpecFile, data: DataFile = None, out: OutFolder = None) -> None:
+def plan(
+    spec: SpecFile, data: DataFile = None, out: OutFolder = None, overrides: Overrides = None, as_json: AsJson = False
+) -> None:
     """Show the data as understood, and the steps that apply would run."""
     from tourcast import api, terminal
     from tourcast.engine.cache import Cache
     from tourcast.runs.history import CACHE
 
-    _say(terminal.plan_lines(api.plan(spec, data=data), Cache(_folder(spec, out) / CACHE)))
+    planned, cache = api.plan(spec, data=data, overrides=overrides or ()), Cache(_folder(spec, out) / CACHE)
+    _answer(as_json, terminal.plan_lines(planned, cache), lambda: json_output.plan_fields(planned, cache))
 
 
 @app.command()
@@ -77,13 +103,24 @@ def apply(
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the step cache.")] = False,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the steps on a Dask cluster.")] = None,
     show: Annotated[bool, typer.Option("--open", help="Open the report in the browser.")] = False,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
 ) -> None:
     """Run a spec, and write the report and the tables."""
     from tourcast import api, terminal
 
     folder = _folder(spec, out)
-    results = api.apply(spec, data=data, out=folder, jobs=jobs, cache=not no_cache, cluster=cluster, progress=True)
-    _say(terminal.result_lines(results))
+    results = api.apply(
+        spec,
+        data=data,
+        overrides=overrides or (),
+        out=folder,
+        jobs=jobs,
+        cache=not no_cache,
+        cluster=cluster,
+        progress=True,
+    )
+    _answer(as_json, terminal.result_lines(results), lambda: json_output.result_fields(results))
     if show:
         import webbrowser
 
@@ -121,6 +158,24 @@ def _say(lines: Iterable[str]) -> None:
     print("\n".join(lines))
 
 
+def _answer(as_json: bool, lines: Iterable[str], fields: Callable[[], json_output.Fields]) -> None:
+    """A command's result, for a person or for a program. `main` answers for a command that fails."""
+    if as_json:
+        print(json_output.as_json(fields()), file=sys.__stdout__)
+    else:
+        _say(lines)
+
+
+def _fail(as_json: bool, status: int, *problems: Problem) -> NoReturn:
+    if as_json:
+        print(json_output.as_json({}, problems))
+    elif status == 2:
+        print(InputError(*problems), file=sys.stderr)
+    else:  # the fault has no place in the spec
+        print(*(f"{each.message}\n  {Message('phrases.fix', fix=each.remedy)}" for each in problems), file=sys.stderr)
+    sys.exit(status)
+
+
 def _interrupt_again(ignored: "sys.UnraisableHookArgs") -> None:
     """Python drops a Ctrl-C that lands in a finaliser, and the run would go on."""
     if ignored.exc_type is KeyboardInterrupt:
@@ -136,20 +191,19 @@ def main() -> None:
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a script must not fail a finished run
+    as_json = "--json" in sys.argv and "--help" not in sys.argv
     try:
-        app()
+        # Whatever a library prints must not spoil the JSON.
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            sys.exit(app(standalone_mode=not as_json))
     except InputError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        _fail(as_json, 2, *error.problems)
     except BrokenExecutor:
-        print("A worker was killed, most often for lack of memory.\n  fix: Run again with --jobs 1.", file=sys.stderr)
-        sys.exit(1)
+        _fail(as_json, 1, Problem.of("worker_killed"))
     except OSError as error:
         file = error.filename2 or error.filename
-        print(
-            f"{f'{file}: ' if file else ''}{error.strerror or error}\n"
-            "  fix: Close any program that has the file open, and check the folder's rights and free space. "
-            "Earlier results are unchanged.",
-            file=sys.stderr,
-        )
-        sys.exit(1)
+        _fail(as_json, 1, Problem.of("file_failure", reason=f"{f'{file}: ' if file else ''}{error.strerror or error}"))
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # the class of usage errors moves between releases of Typer
+            raise
+        _fail(as_json, 2, Problem.of("bad_usage", reason=error.format_message()))

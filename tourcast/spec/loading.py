@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from tourcast.core.problems import Problem, SpecPath, nearest
 from tourcast.spec.diagnostics import explain, keys_beside, written_path
+from tourcast.spec.layers import Layer, Overrides, plain, with_bases, with_overrides
 from tourcast.spec.model import Spec
 from tourcast.spec.origin import Origin
-from tourcast.spec.yaml_reader import read_yaml
 
 SpecSource = Spec | Mapping[str, Any] | str | os.PathLike[str]
 
@@ -41,14 +41,20 @@ class Draft:
         return self.spec
 
 
-def draft_of(source: SpecSource) -> Draft:
-    if isinstance(source, Spec):
+def draft_of(source: SpecSource, overrides: Overrides = ()) -> Draft:
+    if isinstance(source, Spec) and not overrides:
         return Draft(source)
-    content, origin, problems = (
-        (_plain(source), Origin(), []) if isinstance(source, Mapping) else read_yaml(Path(source))
-    )
-    if not isinstance(content, dict):
-        raise origin.error([Problem.of("not_a_spec")])
+    return validated(with_overrides(layer_of(source), overrides))
+
+
+def layer_of(source: SpecSource) -> Layer:
+    if isinstance(source, Spec):
+        return Layer(source.model_dump(mode="json", by_alias=True, exclude_unset=True), source.origin)
+    return with_bases(Layer(plain(source), Origin()) if isinstance(source, Mapping) else Layer.read(Path(source)))
+
+
+def validated(layer: Layer) -> Draft:
+    content, origin, problems = plain(layer.content), layer.origin, list(layer.problems)
     dropped: list[SpecPath] = []
     while True:
         try:
@@ -68,15 +74,6 @@ def draft_of(source: SpecSource) -> Draft:
         if not any(_overlap(path, earlier) for earlier in dropped):
             problems.append(problem)
         dropped.append(_drop(content, path))
-
-
-def _plain(value: Any) -> Any:
-    """A copy in the types that YAML gives, so that the caller's mapping is never changed."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _overlap(one: SpecPath, other: SpecPath) -> bool:

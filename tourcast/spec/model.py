@@ -73,6 +73,12 @@ class Spec(Settings):
     version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)] = Field(
         1, description="The version of the spec's format."
     )
+    extends: Text | None = Field(
+        None,
+        exclude=True,
+        description="Another spec to start from. Mappings merge, lists replace, and `null` removes a setting. A path "
+        "is relative to the file that states it.",
+    )
     title: Text = Field("", description="The report's title.")
     seed: int = Field(0, description="Every random choice derives from it.")
     data: DataSettings = Field(DataSettings(), description="Where the data is, and how to read the file.")

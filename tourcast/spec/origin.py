@@ -43,6 +43,6 @@ class Origin:
         }
         return InputError(*sorted(placed.values(), key=self._order))
 
-    def _order(self, problem: Problem) -> tuple[bool, int, int]:
+    def _order(self, problem: Problem) -> tuple[bool, str, int, int]:
         place = problem.place or Place(str(self.file))
-        return place.file != str(self.file), place.line, place.column
+        return place.file != str(self.file), place.file, place.line, place.column

@@ -83,6 +83,21 @@ def read_yaml(file: Path) -> tuple[Any, Origin, list[Problem]]:
     return content, Origin(file, file.absolute().parent, reader.keys, reader.values), reader.problems
 
 
+def read_value(text: str, place: Place) -> Any:
+    """One value as it would be read after a key. Only a bracket or a quote makes it more than a plain scalar."""
+    if not text.startswith(("[", "{", '"', "'")):
+        return _scalar(text)
+    reader = _Reader(Path(place.file), text)
+    try:
+        root = yaml.compose(text, _Composer)
+        value = root and reader.read(root, ())
+    except (_Refused, yaml.YAMLError):
+        raise InputError(Problem.of("override_value", place=place)) from None
+    if reader.problems:
+        raise InputError(*(replace(problem, place=place) for problem in reader.problems))
+    return value
+
+
 class _Reader:
     def __init__(self, file: Path, text: str) -> None:
         self.file, self.lines = str(file), text.splitlines()
