@@ -23,7 +23,7 @@ from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
 from tourcast.spec.cautions import cautions
 from tourcast.spec.checks import check_against, check_alone, check_horizon, check_totals
-from tourcast.spec.inputs import Inputs, read_inputs, with_drivers
+from tourcast.spec.inputs import Inputs, read_inputs
 from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
@@ -90,12 +90,6 @@ def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, 
         draft.finished()
     try:
         inputs = read_inputs(spec, data)
-        what_ifs = {
-            name: with_drivers(
-                inputs.panel, spec, each.merged_drivers(spec.series.drivers), ("what_ifs", name, "drivers")
-            )[0]
-            for name, each in spec.what_ifs.items()
-        }
     except InputError as error:
         raise spec.origin.error([*draft.problems, *error.problems]) from None
     if too_much := [*check_horizon(spec, inputs.panel), *check_totals(spec, inputs.panel)]:
@@ -105,7 +99,7 @@ def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, 
     if not draft.intact("forecast"):  # these depend on the horizon and the headline
         later = (problem for problem in later if problem.path[:1] not in (("targets",), ("what_ifs",), ("limits",)))
     draft.with_problems(later).finished()
-    return _compile(spec, context, replace(inputs, notices=(*inputs.notices, *plain_years)), what_ifs)
+    return _compile(spec, context, replace(inputs, notices=(*inputs.notices, *plain_years)))
 
 
 def _with_data(spec: Spec, data: Path | Frame) -> Spec:
@@ -146,7 +140,7 @@ def _unexplained(adjustment: Adjustment) -> Adjustment:
     return adjustment.model_copy(update={"reason": ""})
 
 
-def _compile(spec: Spec, context: Context, inputs: Inputs, what_if_panels: Mapping[str, Panel]) -> Plan:
+def _compile(spec: Spec, context: Context, inputs: Inputs) -> Plan:
     def judgement(name: str) -> tuple[Adjustment, ...]:
         return spec.forecast.adjust if name == spec.headline else ()
 
@@ -178,8 +172,10 @@ def _compile(spec: Spec, context: Context, inputs: Inputs, what_if_panels: Mappi
     what_ifs = {}
     for label, what_if in spec.what_ifs.items():
         name, drivers = what_if.model or spec.headline, spec.series.drivers
+        panel, futures = inputs.what_ifs[label]
         setup = replace(
             context.setup,
+            driver_futures=futures,
             shocks=tuple(what_if.merged_shocks(spec.shocks).values()),
             driver_models=_driver_models(drivers | what_if.merged_drivers(drivers), context.models, context.panel),
         )
@@ -191,7 +187,7 @@ def _compile(spec: Spec, context: Context, inputs: Inputs, what_if_panels: Mappi
         inherits = baseline if relative != judgement(name) else None
         what_ifs[label] = (
             baseline,
-            projection(label, name, relative + what_if.adjust, what_if_panels[label], setup, inherits),
+            projection(label, name, relative + what_if.adjust, panel, setup, inherits),
         )
     scenarios: dict[str, Scenario] = dict(spec.scenarios)
     if not scenarios and (backtest := DefaultBacktest.fitting(context)):

@@ -116,6 +116,7 @@ def test_arimax_gives_its_coefficients_in_the_datas_units():
         (lambda table: table.query("series != 's001'"), {}, ["gdp", "s001"]),
         (lambda table: table.query("series != 's001' or year != 2011"), {}, ["gdp", "2011", "s001"]),
         (lambda table: table.query("year != 2011"), {}, ["gdp", "2011"]),
+        (lambda table: table.query("year > 2010"), {}, ["gdp", "starts after the data"]),
         (lambda table: table.query("year < 2020"), {}, ["gdp", "ends before the data"]),
         (lambda table: table.query("year < 2025"), {"elasticity": None}, ["No model uses the driver gdp"]),
     ],
@@ -131,6 +132,8 @@ def test_what_a_drivers_file_lacks_is_named_by_validate(driven, change, settings
     [
         (lambda table: table.assign(gdp=100 * table["gdp"].pct_change()), {}, "as: growth"),
         (lambda table: table.assign(gdp=np.random.default_rng(0).uniform(1, 6, len(table))), {}, "rate of growth"),
+        (lambda table: table.assign(gdp=0.03), {"as": "growth"}, "multiply: 100"),
+        (lambda table: table.assign(gdp_growth=6.5), {"value": "gdp_growth"}, "named like a rate of growth"),
         (lambda table: table, {"as": "growth"}, "Remove `as: growth`"),
         (lambda table: table.assign(gdp=2.5).query("year != 2011"), {"as": "growth"}, "s000 in 2011"),
         (lambda table: table.assign(series=table["series"] + "x"), {}, "'s000x' where the data has 's000'"),

@@ -231,3 +231,21 @@ def test_the_years_first_month_changes_no_forecast_of_a_month(shared):
         tourcast.apply(spec_of({"year_starts": month}, forecast={"until": "2027-06"}), data=data) for month in (7, 1)
     )
     np.testing.assert_allclose(july.forecast["forecast"], january.forecast["forecast"])
+
+
+def test_a_total_has_no_length_of_stay_if_one_of_its_markets_has_no_nights():
+    data = with_nights(seasonal(3), stay=np.array([[5], [5], [np.nan]]))
+    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, forecast=NAIVE), data=data)
+    stay = yearly(results)["nights_per_value"]
+    assert stay["Total"].isna().all()
+    np.testing.assert_allclose(stay["s000"], 5)
+
+
+def test_a_number_set_for_a_closed_month_is_inside_its_range():
+    values = seasonal(3) * (np.arange(120) % 12 > 0)
+    row = judged(set_to(500, "2011-01", where={"series": "s000"}), values=values).forecast
+    assert row.query("series == 's000' and period == '2011-01'")["lo_95"].item() == pytest.approx(500)
+
+
+def test_a_yearly_limit_that_starts_inside_a_year_is_refused():
+    assert "cannot start or end inside one" in refusal(limits={"beds": {"at_most": 9000, "from": "2010-07"}})

@@ -120,7 +120,10 @@ def project(
                 target.assess(known, partial(sheet.expected, row), sheet.outcomes(own, known.span(target.period)))
             )
 
-    published = {name: Projection(*sheet.bands(hierarchy)) for name, sheet in sheets.items()}
+    published = {
+        name: Projection(*sheet.bands(hierarchy, quantities.get(sheet.figure.bottom or "")))
+        for name, sheet in sheets.items()
+    }
     overridden = {name: link.overridden for name, link in chain.links.items() if link.overridden}
     return replace(published.pop(value), targets=assessed, further=published, overridden=overridden)
 
@@ -191,20 +194,26 @@ class _Sheet:
         limits = self.quantity.limits if self.figure.name == self.figure.measure else ()
         return ceiling_of(limits, self._groups, spans, roster.ended, roster.panel.measure.is_rate)
 
-    def bands(self, hierarchy: Hierarchy) -> tuple[Bands, Bands]:
-        """By period and by year, over the nodes of `hierarchy`."""
+    def bands(self, hierarchy: Hierarchy, below: Quantity | None) -> tuple[Bands, Bands]:
+        """By period and by year, over the nodes of `hierarchy`. `below` is what a ratio is divided by."""
         quantity, skipped = self.quantity, len(self._groups.keys)
         panel, by_formula = quantity.roster.panel, ~self._is_drawn
         if by_formula.any() and self._levels:
             points = self._points[0][skipped:]
             own = np.array([quantity.spread.bounds(quantity.points, level) for level in self._levels]).swapaxes(0, 1)
             factor = np.where(quantity.points > 0, ratio(points, quantity.points), quantity.factor)
-            np.copyto(self._bounds[0][:, :, skipped:], own * factor, where=by_formula[:, None])
+            own = own * factor + np.where(
+                quantity.points > 0, 0, points
+            )  # a number may be set where nothing was forecast
+            np.copyto(self._bounds[0][:, :, skipped:], own, where=by_formula[:, None])
         shown = np.r_[: len(hierarchy.keys), skipped : skipped + panel.n_series]
         periods = [slice(at, at + 1) for at in range(panel.n_periods, panel.n_periods + self._horizon)]
+        is_void = hierarchy.wholly_in(quantity.roster.ended)
+        if below:  # the nights of some markets over the visitors of all is no length of stay
+            is_void |= ~hierarchy.wholly_in(below.roster.ended | ~quantity.roster.ended)
         bands = []
         for points, bounds, spans in zip(self._points, self._bounds, (periods, self._years), strict=True):
-            point = np.where(hierarchy.wholly_in(quantity.roster.ended)[:, None], np.nan, points[shown])
+            point = np.where(is_void[:, None], np.nan, points[shown])
             bounds = held_at(bounds, self._ceiling(spans)) if quantity.limits else bounds
             lower, upper = panel.measure.bounded(bounds[:, :, shown])
             bands.append(Bands(point, np.minimum(lower, point), np.maximum(upper, point)))

@@ -64,6 +64,14 @@ def carry_both_ways(values: Array) -> Array:
     return carry_forward(carry_forward(values)[..., ::-1])[..., ::-1]
 
 
+def bridged(values: Array) -> Array:
+    """With a straight line through each gap that has a value on both sides."""
+    seen, position = ~np.isnan(values), np.arange(values.shape[-1])
+    since, until = position - latest_seen(seen), (position - latest_seen(seen[..., ::-1]))[..., ::-1]
+    before, after = carry_forward(values), carry_forward(values[..., ::-1])[..., ::-1]
+    return before + (after - before) * ratio(since, since + until, otherwise=0)
+
+
 def shifted(values: Array, lag: int) -> Array:
     """The value `lag` periods earlier (later, if negative), with NaN where there is none."""
     result = np.full(values.shape, np.nan, dtype=values.dtype)

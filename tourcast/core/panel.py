@@ -110,11 +110,10 @@ class Panel:
             known = [name for name in self.future_drivers if not self.role(name).is_assumed]
 
         def seen(name: str) -> Array:
-            """A figure that was spread over several periods bends the line from the middle of the one before."""
-            values, step = self.drivers[name][:, :cut], self.role(name).step
-            if name in known or step == 1:
+            values, role = self.drivers[name][:, :cut], self.role(name)
+            if name in known or role.step == 1:
                 return values
-            return padded(values[:, : max(cut - ordinal % step - step // 2, 0)], after=cut)[:, :cut]
+            return padded(values[:, : max(role.settled_before(ordinal) - self.start, 0)], after=cut)[:, :cut]
 
         return replace(
             self,

@@ -6,55 +6,84 @@ estimate is shrunk toward the spec's prior by how uncertain it is.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from tourcast.core.arrays import Array, by_cycle, carry_both_ways, has_values, mean, median, ratio, shifted
+from tourcast.core.arrays import Array, by_cycle, carry_both_ways, has_values, mean, median, quantile, ratio, shifted
 from tourcast.core.drivers import DriverRole
 from tourcast.core.measure import LOG_FLOOR
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Removal
+from tourcast.effects.drivers import within_the_fall
 from tourcast.effects.shocks.effect import Shocks
 
 _PRIOR_SPREAD, _VAGUE_SPREAD = 0.4, 1.0  # round an elasticity that is expected, and round zero where none is
 _OWN_TREND = 0.02  # how far a series' yearly growth tends to lie from the others', drivers aside
 _YEARS_FOR_LONG_CHANGES = 8  # from this much data on, changes span two years, since demand follows with a lag
 _LEAST_YEARS = 3
-_MOSTLY = 0.9
+_UNTAUGHT = 0.9  # an estimate that keeps this much of its prior's spread has learnt nothing from the data
+
+
+@dataclass(frozen=True)
+class DriverPath:
+    baseline: Array
+    """Series × (past + horizon), with its gaps bridged."""
+    future: Array
+    """Series × horizon: the baseline's, as an adjustment or a what-if has changed it."""
+
+    @property
+    def line(self) -> Array:
+        return np.hstack([self.baseline[:, : -self.future.shape[1]], self.future])
+
+    def on_scale(self) -> tuple[Array, Array]:
+        """The logarithm of the baseline, and what the changes add to that after the data. A flag or a temperature has
+        no logarithm, and is taken in units of its own range."""
+        baseline, ahead = self.baseline, slice(-self.future.shape[1], None)
+        seen = baseline[~np.isnan(baseline)]
+        if (seen < 0).any() or ((seen == 0).any() and np.unique(seen).size <= 2):
+            unit = np.ptp(seen) or 1.0
+            return baseline / unit, np.nan_to_num(self.future - baseline[:, ahead]) / unit
+        # Zero, such as a month with no flights, counts as half of the least that the series has had.
+        past = baseline[:, : ahead.start]
+        floor = quantile(np.where(past > 0, past, np.nan), 0)[:, None] / 2
+        baseline = np.where(baseline == 0, floor, baseline)
+        change = np.where(self.future == self.baseline[:, ahead], 1, self.future / baseline[:, ahead])
+        return np.log(baseline), np.nan_to_num(np.log(np.maximum(change, LOG_FLOOR)))
 
 
 @dataclass(frozen=True)
 class Elasticities:
-    future: Mapping[str, Array]
-    """Series × horizon, for each driver to use."""
+    drivers: Mapping[str, DriverPath]
     shocks: Shocks
     """Their periods say nothing of ordinary times."""
 
     def remove(self, past: Panel, horizon: int) -> Removal:
-        if not self.future:
+        if not self.drivers:
             return Removal.of(past, horizon)
-        now, year, roles = past.n_periods, past.per_year, [past.role(name) for name in self.future]
-        logs = np.array([_on_scale(past.drivers[name], ahead) for name, ahead in self.future.items()])
-        shaken = np.zeros(past.values.shape, dtype=bool)
-        for episode in self.shocks.episodes(past):
-            shaken[episode.series, max(episode.first - year // 6, 0) : max(episode.hope_ends, episode.stop) + year] = (
-                True
-            )
-        values, spreads = _estimates(past, shaken, logs[..., :now], roles)
-        usual = np.array(
-            [_usual_change(own[:, :now], shaken, role, year) for own, role in zip(logs, roles, strict=True)]
+        now, year, roles = past.n_periods, past.per_year, [past.role(name) for name in self.drivers]
+        logs, changes = map(np.array, zip(*(path.on_scale() for path in self.drivers.values()), strict=True))
+        shaken = np.zeros(logs.shape[1:], dtype=bool)
+        for episode in (episodes := self.shocks.episodes(past)):
+            first, stop = max(episode.first - year // 6, 0), max(episode.hope_ends, episode.stop) + year
+            shaken[episode.series, first:stop] = True
+        given = np.where(np.isnan([past.drivers[name] for name in self.drivers]), np.nan, logs[..., :now])
+        values, spreads = _estimates(past, shaken[:, :now], given, roles)
+        usual = np.array([_usual_change(own, shaken, role, past) for own, role in zip(logs, roles, strict=True)])
+        # Where a driver has no figures it moves as it usually does, so that the growth left over is alike throughout.
+        drift = usual[:, None, None] * np.arange(now + horizon) / year
+        unusual = np.nan_to_num(carry_both_ways(logs - drift))
+        parts = values[:, None, None] * (unusual + drift)
+        parts = np.array(
+            [within_the_fall(part, past, name, episodes) for part, name in zip(parts, self.drivers, strict=True)]
         )
-        filled = carry_both_ways(logs)
-        moves = np.nan_to_num(filled - mean(filled[..., max(now - year, 0) : now])[..., None])
-        parts = values[:, None, None] * moves
-        # A series without a driver is given its usual drift, so that what is left of its growth is like the others'.
-        drift = (values * usual) @ ~has_values(logs)
-        factor = np.exp(parts.sum(axis=0) + drift[:, None] * (np.arange(now + horizon) - now) / year)
-        removal = Removal.of(past, horizon, factor)
-        surprises = (
-            moves[..., now:] - usual[:, None, None] * has_values(logs)[..., None] * np.arange(1, horizon + 1) / year
-        )
+        parts += values[:, None, None] * np.pad(changes, ((0, 0), (0, 0), (now, 0)))
+        parts -= mean(parts[..., max(now - year, 0) : now])[..., None]
+        removal = Removal.of(past, horizon, np.exp(parts.sum(axis=0)))
+        # An elasticity matters to the range as far as the driver leaves the course and the seasons of its last year.
+        surprises = unusual[..., now:] + changes - unusual[..., np.maximum(now - year + np.arange(horizon) % year, 0)]
+        untaught = np.array([role.elasticity is None for role in roles]) & (spreads > _UNTAUGHT * _VAGUE_SPREAD)
         found = [
             {
                 "driver": name,
@@ -64,20 +93,24 @@ class Elasticities:
                 "is_stated": role.is_stated,
                 "series": has_values(own),
             }
-            for name, role, value, spread, own in zip(self.future, roles, values, spreads, logs, strict=True)
+            for name, role, value, spread, own in zip(self.drivers, roles, values, spreads, logs, strict=True)
         ]
-        explained = 0.0 if any(role.deflates for role in roles) and past.measure.per else float(values @ usual)
+        explained = float((values * usual) @ [not role.deflates for role in roles])
         return replace(
             removal,
             usual=replace(removal.usual, measure=replace(past.measure, explained_growth=explained)),
-            doubt=np.sqrt(np.square(spreads[:, None, None] * surprises).sum(axis=0)),
-            parts={f"driver.{name}": part for name, part in zip(self.future, parts, strict=True)},
+            doubt=np.sqrt(np.square((spreads * ~untaught)[:, None, None] * surprises).sum(axis=0)),
+            parts={
+                f"driver.{name}": part * each["series"][:, None]
+                for name, part, each in zip(self.drivers, parts, found, strict=True)
+            },
             details={"elasticities": found},
             notices=tuple(
                 Notice.of("elasticity_sign", name=each["driver"], value=each["value"], prior=each["prior"])
                 for each in found
                 if each["prior"] and each["prior"] * each["value"] < 0
-            ),
+            )
+            + tuple(Notice.of("elasticity_unknown", name=name) for name in compress(self.drivers, untaught)),
         )
 
 
@@ -104,18 +137,14 @@ def _estimates(past: Panel, shaken: Array, logs: Array, roles: list[DriverRole])
     return values, spreads
 
 
-def _usual_change(logs: Array, shaken: Array, role: DriverRole, year: int) -> float:
-    """The yearly change of a driver in ordinary times, in the typical series; zero if it has seen none."""
+def _usual_change(logs: Array, shaken: Array, role: DriverRole, past: Panel) -> float:
+    """The yearly change of a driver in ordinary times, in the typical series. A short past is eked out with its
+    future. Zero if it has seen no such times."""
     calm = np.where(shaken, np.nan, logs)
-    return float(np.nan_to_num(mean(np.append(role.earlier_changes, median((calm - shifted(calm, year)).T)))))
-
-
-def _on_scale(past: Array, future: Array) -> Array:
-    """The logarithm. A flag or a temperature has none, and is taken in units of its own spread."""
-    values, seen = np.hstack([past, future]), past[~np.isnan(past)]
-    if seen.size and ((seen < 0).any() or (seen > 0).mean() < _MOSTLY):
-        return values / (np.ptp(seen) or 1.0)
-    return np.log(np.maximum(values, LOG_FLOOR * mean(past)[:, None] * (past == 0).any(axis=1, keepdims=True)) + 1e-300)
+    changes = np.append(role.earlier_changes, median((calm - shifted(calm, past.per_year)).T))
+    before = changes[: len(role.earlier_changes) + past.n_periods]
+    is_enough = np.count_nonzero(~np.isnan(before)) >= _LEAST_YEARS * past.per_year
+    return float(np.nan_to_num(mean(before if is_enough else changes)))
 
 
 def _pooled(target: Array, design: Array, year: int, span: int) -> tuple[Array, Array]:

@@ -8,12 +8,14 @@ from typing import Self
 import numpy as np
 
 from tourcast.aggregate.adjustments import combined_factor
-from tourcast.core.arrays import Array, latest_seen, mean, padded, ratio
+from tourcast.core.arrays import Array, bridged, latest_seen, mean, padded, ratio
+from tourcast.core.drivers import departing
 from tourcast.core.measure import Measure
 from tourcast.core.memo import remember
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import Frequency, Timeline
 from tourcast.effects.drivers import fell_with_demand
+from tourcast.effects.elasticities import DriverPath
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.models.base import Model
 from tourcast.pipeline.setup import Setup
@@ -33,15 +35,20 @@ class DriverInputs:
     """Series × horizon, in the data's terms."""
     usual_past: Mapping[str, Array]
     usual_future: Mapping[str, Array]
+    elastic: Mapping[str, DriverPath]
+    """Those that are taken out by an elasticity, and so never reach the model."""
 
     @classmethod
     def of(cls, past: Panel, model: Model, horizon: int, setup: Setup, extend: Extend) -> Self:
-        future, usual_past, usual_future = {}, {}, {}
+        future, usual_past, usual_future, elastic = {}, {}, {}, {}
         explained = explained_by_drivers(past, model, setup)
         for name in model.drivers_needed(past):
-            change = combined_factor(setup.driver_changes, past, horizon, name)
-            future[name] = future_of(past, name, horizon, setup, extend) * change
+            future[name] = baseline = future_of(past, name, horizon, setup, extend)
+            if name in setup.driver_futures:
+                future[name] = departing(baseline, padded(setup.driver_futures[name], after=horizon)[:, :horizon])
+            future[name] = future[name] * combined_factor(setup.driver_changes, past, horizon, name)
             if is_elastic(model, past, name):
+                elastic[name] = DriverPath(bridged(np.hstack([past.drivers[name], baseline])), future[name])
                 continue
             usual_past[name], usual_future[name] = past.drivers[name], future[name]
             struck = fell_with_demand(past, name, setup.shocks) & ~explained
@@ -50,7 +57,7 @@ class DriverInputs:
                 removal = remember(("usual driver", effect, driver, horizon), partial(effect.remove, driver, horizon))
                 usual_past[name] = removal.usual.values
                 usual_future[name] = ratio(future[name], removal.factor[:, past.n_periods :], otherwise=0)
-        return cls(future, usual_past, usual_future)
+        return cls(future, usual_past, usual_future, elastic)
 
 
 def is_elastic(model: Model, past: Panel, name: str) -> bool:

@@ -18,6 +18,7 @@ from tourcast.effects.roster import Roster
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.episodes import floored_logs
 from tourcast.models.base import Model
+from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.setup import Setup
 
 _DISTORTED = 0.7  # the depth of a shock beyond which the few who still travel are not typical
@@ -87,11 +88,11 @@ class FurtherMeasure:
         events = [name for part in model.walk() for name in part.features.events]
         return own, model.without([*panel.drivers, *events], panel), setup
 
-    def deflator(self, panel: Panel, future_prices: Array) -> Array:
+    def deflator(self, panel: Panel, prediction: Prediction) -> Array:
         """Series × (past + horizon). Real and nominal sums are equal in the base year, as in national accounts."""
-        assert self.prices and self.base
-        index, year = np.hstack([panel.drivers[self.prices], future_prices]), panel.timeline.span(self.base)
-        spent = padded(self.values, after=future_prices.shape[1])[:, year]
+        assert prediction.prices is not None and self.base
+        index, year = prediction.prices, panel.timeline.span(self.base)
+        spent = padded(self.values, after=prediction.points.shape[1])[:, year]
         level = ratio(spent.sum(axis=1), ratio(spent, index[:, year]).sum(axis=1))
         return ratio(np.where(np.isnan(level), mean(index[:, year]), level)[:, None], index)
 

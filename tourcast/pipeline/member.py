@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from tourcast.aggregate.reconcile import reconciled
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, bridged
 from tourcast.core.fingerprint import derive_seed
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.memo import remember
@@ -19,7 +19,7 @@ from tourcast.effects.breaks import Breaks
 from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
 from tourcast.effects.closures import BeforeOpening, ClosedSeasons
-from tourcast.effects.elasticities import Elasticities
+from tourcast.effects.elasticities import DriverPath, Elasticities
 from tourcast.effects.judgement import BegunSteps
 from tourcast.effects.roster import LateAndRenamed
 from tourcast.effects.shocks.effect import Shocks
@@ -32,10 +32,9 @@ from tourcast.uncertainty.replay import ReplayPlan, refitted
 
 
 def effects_for(
-    model: Model, past: Panel, calendar: Mapping[str, Array], setup: Setup, drivers: Mapping[str, Array]
+    model: Model, past: Panel, calendar: Mapping[str, Array], setup: Setup, drivers: Mapping[str, DriverPath]
 ) -> list[Effect]:
-    """Those that shape a series' level, in the order in which they are removed. `drivers` are the
-    future values of those that the model needs."""
+    """Those that shape a series' level, in the order in which they are removed."""
     shocks = () if model.ignore_shocks else setup.shocks
     spared = explained_by_drivers(past, model, setup)
     spared[list(setup.spared)] = True
@@ -47,7 +46,7 @@ def effects_for(
         Breaks(setup.breaks, inside_any(shocks, past)),
         BeforeOpening(),
         ClosedSeasons(hidden=model.needs_cleaning),
-        Elasticities({name: ahead for name, ahead in drivers.items() if is_elastic(model, past, name)}, collapses),
+        Elasticities(drivers, collapses),
         collapses,
     ]
 
@@ -55,7 +54,11 @@ def effects_for(
 def removed_for(model: Model, past: Panel, setup: Setup) -> Removal:
     """All that would be taken out of the past before a model is fitted, without fitting it."""
     calendar, setup = model.features.calendar_columns(past, 1), setup.narrowed(model, past)
-    drivers = {name: past.drivers[name][:, -1:] for name in model.drivers_needed(past)}
+    drivers = {
+        name: DriverPath(np.hstack([bridged(values), values[:, -1:]]), values[:, -1:])
+        for name, values in past.drivers.items()
+        if name in model.drivers_needed(past) and is_elastic(model, past, name)
+    }
     return remove_all([*effects_for(model, past, calendar, setup, drivers), *cleaning_for(model, calendar)], past, 1)
 
 
@@ -75,7 +78,7 @@ class Member:
             name: days for part in model.walk() for name, days in part.features.calendar_columns(past, horizon).items()
         }
         drivers = DriverInputs.of(past, model, horizon, setup, extend)
-        removal = remove_all(effects_for(model, past, calendar, setup, drivers.future), past, horizon)
+        removal = remove_all(effects_for(model, past, calendar, setup, drivers.elastic), past, horizon)
         if not model.ignore_shocks:
             explained = notice_for(past, explained_by_drivers(past, model, setup), "shock_explained")
             removal = replace(removal, notices=removal.notices + explained)

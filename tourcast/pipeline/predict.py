@@ -51,6 +51,7 @@ def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals:
         },
         drivers={name: values for member in members for name, values in member.drivers.future.items()},
         notices=forecast.notices,
+        prices=next((path.line for name, path in members[0].drivers.elastic.items() if past.role(name).deflates), None),
     )
 
 

@@ -28,6 +28,8 @@ class Prediction:
     notices: tuple[Notice, ...]
     bounds: Sequence[tuple[Array, Array]] = ()
     """The lower and upper bounds at each level that its step was asked for."""
+    prices: Array | None = None
+    """Series × (past + horizon): the price index that was taken out, with estimates where it is late."""
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:

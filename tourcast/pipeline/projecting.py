@@ -101,6 +101,6 @@ def _run(
         quantities[measure.name] = replace(
             quantity(measure.name, predicted, derive_seed(seed, "measure", position)),
             past_ratio=carry_forward(Roster.of(forecast_panels[measure.name]).completed) if measure.per else None,
-            deflator=measure.deflator(panel, predicted.drivers[measure.prices]) if measure.prices else None,
+            deflator=measure.deflator(panel, predicted) if measure.prices else None,
         )
     return vars(project(quantities, Hierarchy.of(panel, total_levels), aims.levels, aims.targets))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from tourcast.aggregate.adjustments import Adjustment
+from tourcast.core.arrays import Array
 from tourcast.core.panel import Panel
 from tourcast.effects.breaks import Break
 from tourcast.effects.shocks.settings import Shock
@@ -25,6 +26,8 @@ class Setup:
     total_levels: tuple[tuple[str, ...], ...] = ()
     """The keys kept at each level of totals."""
     driver_changes: tuple[Adjustment, ...] = ()
+    driver_futures: Mapping[str, Array] = field(default_factory=dict)
+    """A what-if's own figures after the data: series × any length, with NaN where it has none."""
     begun_steps: tuple[Adjustment, ...] = ()
     """The steps of `forecast.adjust` that start before the data ends."""
     long_run_growth: tuple[GrowthRate, ...] = ()
@@ -44,6 +47,7 @@ class Setup:
             shocks=tuple(shock for shock in self.shocks if heeded and shock.has_begun(past)),
             breaks=tuple(item for item in self.breaks if item.has_happened(past)),
             driver_models={name: own for name, own in self.driver_models.items() if name in used},
+            driver_futures={name: own for name, own in self.driver_futures.items() if name in used},
             long_run_growth=self.long_run_growth if any(part.heeds_long_run for part in parts) else (),
             total_levels=self.total_levels if any(part.reconciles for part in parts) else (),
         )

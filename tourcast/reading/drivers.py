@@ -1,12 +1,12 @@
 """A driver in a file of its own, laid over the series and periods of the data."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from tourcast.core.arrays import Array, any_in_row, by_cycle, latest_seen, median, padded, shifted
+from tourcast.core.arrays import Array, any_in_row, bridged, by_cycle, has_values, latest_seen, median, padded, shifted
 from tourcast.core.drivers import spread_out
 from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
@@ -18,6 +18,8 @@ from tourcast.reading.settings import Driver, SeriesSettings
 
 _MOST_GROWTH = 50  # percent a year, as a median. Figures beyond it are levels.
 _SMALL_LEVEL, _JUMPY = 30, 0.3  # figures below the first whose yearly change swings by the second are growth rates
+_LEAST_GROWTH = 0.25  # percent. Rates that never pass it are fractions.
+_NAMED_AS_GROWTH = re.compile(r"growth|change|inflation|yoy|pch|büyüme|enflasyon|نمو|تضخم", re.IGNORECASE)
 
 
 class _Signed(SeriesSettings):
@@ -29,6 +31,7 @@ class AlignedDriver:
     values: Array
     """Series × period, from the data's first period to the file's last."""
     step: int
+    phase: int
     earlier_changes: tuple[float, ...]
     notices: tuple[Notice, ...]
 
@@ -43,7 +46,7 @@ def read_driver(
     own = own.select(np.unique(rows[rows >= 0]))
     rows = _rows(own, panel, file)
     if is_index and driver.as_ != "growth":
-        check_levels(name, own.values, own.per_year, is_stated=driver.as_ == "level")
+        check_levels(name, own.values, own.per_year, driver)
     values, timeline = own.values, own.timeline
     if timeline.frequency == YEARLY:
         timeline = replace(timeline, year_starts=driver.data.year_starts or 1)
@@ -52,15 +55,18 @@ def read_driver(
         & (latest_seen(~np.isnan(values)) >= 0)
         & (latest_seen(~np.isnan(values[:, ::-1])) >= 0)[:, ::-1]
     )
-    notices = notice_for(panel, rows < 0, "driver_lacks_series", name=name)
+    notices: tuple[Notice, ...] = ()
     if driver.as_ == "growth":
-        values, timeline = _levels(name, own, gaps), timeline.between(timeline.start - own.per_year, timeline.stop)
+        values, timeline = (
+            _levels(name, own, gaps, driver),
+            timeline.between(timeline.start - own.per_year, timeline.stop),
+        )
     elif gaps.any():
         periods = [own.periods[at] for at in np.flatnonzero(gaps.any(axis=0))]
         notices += notice_for(
             panel, (rows >= 0) & any_in_row(gaps)[rows], "driver_lacks_periods", name=name, periods=periods
         )
-        values = np.where(gaps, pd.DataFrame(values).interpolate(axis=1).to_numpy(), values)
+        values = bridged(values)
 
     months, wanted = timeline.months, panel.timeline.months
     monthly = spread_out(values, 12 // own.per_year)
@@ -71,24 +77,31 @@ def read_driver(
     monthly = padded(monthly, max(months.start - wanted.start, 0), max(wanted.stop - months.stop, 0))
     aligned = by_cycle(monthly[:, max(wanted.start - months.start, 0) :], 12 // panel.per_year).mean(axis=-1)
     aligned = np.where(rows[:, None] >= 0, aligned[rows], np.nan)
+    starts = np.argmax(~np.isnan(aligned), axis=1)
+    is_late = starts >= np.argmax(~np.isnan(panel.values), axis=1) + panel.per_year
+    notices += notice_for(panel, is_late, "driver_starts_late", name=name)
     notices += notice_for(
-        panel, (rows >= 0) & np.isnan(aligned[:, panel.n_periods - 1]), "driver_ends_early", name=name
+        panel, (rows >= 0) & ~has_values(aligned[:, panel.n_periods - 1 :]), "driver_ends_early", name=name
     )
     if np.isnan(aligned[:, : panel.n_periods]).all() and aligned.shape[1] == panel.n_periods:
         raise InputError(Problem.of("driver_before_data", ("data", "path"), file=file.name, last=own.periods[-1]))
-    return AlignedDriver(
-        aligned, max(panel.per_year // own.per_year, 1), tuple(changes[~np.isnan(changes)].tolist()), notices
-    )
+    step = max(panel.per_year // own.per_year, 1)
+    phase = (panel.start + (months.start - wanted.start) * panel.per_year // 12) % step
+    return AlignedDriver(aligned, step, phase, tuple(changes[~np.isnan(changes)].tolist()), notices)
 
 
-def check_levels(name: str, values: Array, per_year: int, is_stated: bool) -> None:
+def check_levels(name: str, values: Array, per_year: int, driver: Driver) -> None:
     """Rates of growth that were taken for levels would multiply the forecast at random."""
     if (values < 0).any():
         raise InputError(Problem.of("negative_driver", name=name))
     changes = floored_log(values) - shifted(floored_log(values), per_year)
     swing = median(np.abs(changes - shifted(changes, per_year)).ravel())
-    if not is_stated and swing > _JUMPY and median(values.ravel()) < _SMALL_LEVEL:
-        raise InputError(Problem.of("driver_looks_like_growth", name=name, typical=float(median(values.ravel()))))
+    if driver.as_ or not (typical := float(median(values.ravel()))) < _SMALL_LEVEL:
+        return
+    if swing > _JUMPY:
+        raise InputError(Problem.of("driver_looks_like_growth", name=name, typical=typical))
+    if _NAMED_AS_GROWTH.search(column := driver.value or name):  # steady growth looks like an exchange rate
+        raise InputError(Problem.of("driver_named_as_growth", column=column))
 
 
 def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Panel:
@@ -134,12 +147,15 @@ def _rows(own: Panel, panel: Panel, file: Path) -> Array:
     return rows
 
 
-def _levels(name: str, growth: Panel, gaps: Array) -> Array:
+def _levels(name: str, growth: Panel, gaps: Array, driver: Driver) -> Array:
     """An index that is 100 in the year before each series' first rate."""
     for row, at in np.argwhere(gaps | (growth.values <= -100))[:1]:
         raise InputError(Problem.of("growth_gap", name=name, label=growth.labels[row], period=growth.periods[at]))
     if (typical := float(median(growth.values.ravel()))) > _MOST_GROWTH:
         raise InputError(Problem.of("driver_looks_like_levels", ("as",), name=name, typical=typical))
+    most = float(np.nanmax(np.abs(growth.values)))
+    if 0 < most < _LEAST_GROWTH and driver.data and "multiply" not in driver.data.model_fields_set:
+        raise InputError(Problem.of("growth_as_fraction", ("as",), name=name, most=most))
     year, rates = growth.per_year, padded(growth.values, before=growth.per_year)
     levels = 100 * np.cumprod(by_cycle(1 + np.nan_to_num(rates) / 100, year), axis=1).reshape(len(rates), -1)
     return np.where(np.isnan(rates) & np.isnan(shifted(rates, -year)), np.nan, levels[:, : rates.shape[1]])

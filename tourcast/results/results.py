@@ -191,7 +191,7 @@ class Results:
         for each in self.measures:
             past[each.name] = self.over_nodes(each.values, self.panel.start, each.name)
             if each.prices:
-                deflator = each.deflator(self.panel, self.models[self.headline].further[each.name].drivers[each.prices])
+                deflator = each.deflator(self.panel, self.models[self.headline].further[each.name])
                 past[real_name(each.name)] = self.over_nodes(
                     each.values * deflator[:, : self.panel.n_periods], self.panel.start, each.name
                 )

@@ -141,7 +141,10 @@ class Temporal(Scored):
             # How far ahead real forecasts were put to the test.
             "reach": int(steps_scored.max()) if len(steps_scored) and as_published else 0,
         }
-        return ScenarioResult(metrics_table(metrics, self.drivers), table, details, merged(notices))
+        foreseen = any(role.has_file and not role.is_assumed for role in panel.roles.values())
+        return ScenarioResult(
+            metrics_table(metrics, "actual" if foreseen else self.drivers), table, details, merged(notices)
+        )
 
 
 def _yardsticks(context: Context, origin: int, shocked: Array) -> tuple[Array, float]:

@@ -133,6 +133,14 @@ def _check_each(spec: Spec, context: Context) -> Iterator[Problem]:
         yield from (problem.under("limits", name) for problem in limit.check(panel))
         if limit.from_ and limit.to and limit.to.ends_before(limit.from_):
             yield Problem.of("window_reversed", ("limits", name), last=limit.to, first=limit.from_)
+        for key, period, edge in (("from", limit.from_, "start"), ("to", limit.to, "stop")):
+            edges = {
+                getattr(span, edge) for span in panel.timeline.spans(panel.timeline.following(context.horizon).years)
+            }
+            if period and limit.per == "year":
+                at = getattr(panel.timeline.span(period), edge)
+                if panel.n_periods < at < stop and at not in edges:
+                    yield Problem.of("limit_inside_year", ("limits", name, key), period=period)
     for path, adjustment in _adjustments(spec):
         yield from named(path, adjustment.measure, measures)
         span = panel.timeline.span(adjustment.from_)
@@ -145,11 +153,8 @@ def _check_each(spec: Spec, context: Context) -> Iterator[Problem]:
     for measure in context.measures:
         if measure.prices and measure.base:
             span = panel.timeline.span(measure.base)
-            if (
-                span.start < 0
-                or span.stop > stop
-                or (span.stop <= panel.n_periods and np.isnan(panel.drivers[measure.prices][:, span]).all())
-            ):
+            is_before = span.stop <= panel.n_periods and np.isnan(panel.drivers[measure.prices][:, : span.stop]).all()
+            if span.start < 0 or span.stop > stop or is_before:
                 yield Problem.of(
                     "base_outside", ("measures", measure.name, "base"), base=measure.base, prices=measure.prices
                 )
