@@ -9,7 +9,8 @@ from support import cli
 
 from tourcast import api
 from tourcast.core.problems import InputError
-from tourcast.init.command import SCHEMA_FILE, init_spec
+from tourcast.init.command import init_spec
+from tourcast.init.spec_file import SCHEMA_FILE
 
 SMALL = "year,visitors\n" + "".join(f"{2010 + at},{100 + at * 7}\n" for at in range(8))
 

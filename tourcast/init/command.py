@@ -7,20 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.effects.shocks.detection import MOST_REPORTED, as_spec_lines, find_episodes
-from tourcast.init.guessing import Guess, guess_settings
-from tourcast.init.spec_text import inline, section_lines
+from tourcast.init.guessing import guess_settings
+from tourcast.init.spec_file import SCHEMA_FILE, spec_file_text
 from tourcast.init.stated import stated_settings
 from tourcast.init.summary import summary
-from tourcast.reading.cells.labels import quoted
 from tourcast.reading.faults import file_fault
 from tourcast.spec.model import MOST_YEARS_AHEAD, ForecastSettings, Spec
-
-SCHEMA_FILE = "tourcast.schema.json"
-
-_DRIVERS_OFFERED = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,7 @@ def init_spec(
     shocks = as_spec_lines(collapses, panel) if (collapses := find_episodes(panel)[-MOST_REPORTED:]) else ""
     try:
         spec_file.parent.mkdir(parents=True, exist_ok=True)
-        text = _spec_text(guess, data_file, _relative(data_file, spec_file.parent), shocks, horizon)
+        text = spec_file_text(guess, _bare_name(data_file), _relative(data_file, spec_file.parent), shocks, horizon)
         with spec_file.open("x", encoding="utf-8") as file:
             file.write(text)
         _write_schema(spec_file.parent / SCHEMA_FILE)
@@ -75,29 +69,3 @@ def _write_schema(file: Path) -> None:
     schema = Spec.model_json_schema()
     if not file.is_symlink() and (not file.exists() or schema["description"].encode() in file.read_bytes()):
         file.write_text(json.dumps(schema, indent=1) + "\n", encoding="utf-8")
-
-
-def _spec_text(guess: Guess, data_file: Path, path: str, shocks: str, horizon: int) -> str:
-    draft, panel = guess.draft, guess.reading.panel
-    title = re.sub(r"[_\s]+", " ", _bare_name(data_file)).strip()
-    lines = [
-        f"# yaml-language-server: $schema={SCHEMA_FILE}",
-        "version: 1",
-        f"title: {quoted(title[:1].upper() + title[1:])}",
-        "",
-        *section_lines("data", {"path": path, **draft.data}, draft.doubts),
-        f"  # source: {Message('init.comments.source')}",
-        "",
-        *section_lines("series", draft.series | {"frequency": panel.timeline.frequency.name}),
-    ]
-    if panel.key_names and not panel.measure.is_rate:
-        lines.append(f"  # totals: true  # {Message('init.comments.totals')}")
-    if draft.other_measures:
-        drivers = {name: {"future": "auto"} for name in draft.other_measures[:_DRIVERS_OFFERED]}
-        lines.append(f"  # drivers: {inline(drivers)}")
-    if shocks:
-        lines += ["", f"# {Message('init.comments.collapses')}"]
-        lines += [f"# {line}" for line in shocks.splitlines()]
-    periods = Message("init.comments.horizon", noun=panel.timeline.frequency.noun)
-    lines += ["", "forecast:", f"  horizon: {horizon}  # {periods}", ""]
-    return "\n".join(lines)

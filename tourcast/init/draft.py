@@ -15,6 +15,8 @@ class Sections:
     period_parts: set[str] = field(default_factory=set)
     """What the table itself gives: the whole period, or the year, the quarter or the month."""
     other_measures: list[str] = field(default_factory=list)
+    measures: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The spec's `measures`: those of the other figures that are plainly sums, each with its `per`."""
     unused: list[str] = field(default_factory=list)
     """Columns of labels that are not needed as keys."""
     doubts: dict[str, Message] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.init.continuity import check_time_series
 from tourcast.init.draft import Sections
+from tourcast.init.further_measures import propose_measures
 from tourcast.init.layout import guess_layout
 from tourcast.init.measures import refine
 from tourcast.init.sheets import choose_sheets
@@ -85,6 +86,7 @@ def _read(grid: Grid, shapes: dict[Grid, Shape], draft: Sections) -> tuple[Secti
     if reading.idle_settings:
         raise InputError(*reading.idle_settings)
     check_time_series(grid.file, reading.panel)
+    propose_measures(draft, grids)
     return draft, reading
 
 

@@ -42,9 +42,14 @@ def refine(draft: Sections, table: Table) -> None:
             _trim_shared_words(draft, key, labels)
     _state_scale(draft, table, kept)
     value, shown = draft.series["value"], figures.codes[kept]
-    in_percent = figures.percentages[shown].all() and (np.fmin(*figures.numbers.by_mark.values())[shown] <= 100).all()
-    if (in_percent and len(shown)) or (vocabulary.is_rate(value) and not vocabulary.is_money(value)):
+    largest = np.fmin(*figures.numbers.by_mark.values())[shown].max(initial=0)
+    if len(shown) and figures.percentages[shown].all() and largest <= 100:
         draft.series["kind"] = "rate"
+    elif vocabulary.quantity(value) == vocabulary.Quantity.AVERAGE:
+        draft.series["kind"] = "rate"
+        if (vocabulary.is_average(value) and not vocabulary.is_rate(value)) or largest > 100:
+            # An average has no bound of its own, so it gets one that is too far off to bend its forecast.
+            draft.series["maximum"] = 10 ** (len(str(int(largest))) + 2)
 
 
 def _per_label(cells: Cells, chosen: Array) -> Array:

@@ -7,7 +7,7 @@ from tourcast.core.messages import Message, entry
 from tourcast.reading.cells.labels import quoted
 from tourcast.reading.settings import DataSettings
 
-_ORDER = [*DataSettings.model_fields, "period", "keys", "value", "kind", "frequency"]
+_ORDER = [*DataSettings.model_fields, "period", "keys", "value", "kind", "maximum", "frequency"]
 
 
 def section_lines(name: str, settings: Mapping[str, Any], doubts: Mapping[str, Message] | None = None) -> list[str]:

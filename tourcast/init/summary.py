@@ -18,12 +18,16 @@ def summary(guess: Guess, spec_file: Path, collapses: list[Episode]) -> str:
         return Message("init.facts.span", first=panel.periods[first], last=panel.periods[last])
 
     frequency, count = panel.timeline.frequency.name, panel.n_series
+    others = [name for name in draft.other_measures if name not in draft.measures]
     facts = {
         "sheet": _with_aside(listed(draft.data.get("sheet", [])), "other_tables", guess.other_sheets),
         "layout": draft.layout,
         "period": Message("init.facts.period", columns=draft.series["period"], frequency=frequency, span=span(0, -1)),
         "keys": _with_aside(listed(panel.key_names) or Message("init.facts.no_keys"), "not_needed", draft.unused),
-        "value": _with_aside(repr(panel.measure.name), "other_figures", draft.other_measures),
+        "value": _with_aside(repr(panel.measure.name), "other_figures", others),
+        "measures": ", ".join(
+            str(Message("init.facts.measure", name=name, **each)) for name, each in draft.measures.items()
+        ),
         "series": Message("init.facts.series", count=count, labels=panel.labels) if panel.key_names else count,
         "collapse": ", ".join(str(span(each.first, each.stop - 1)) for each in collapses)
         or Message("init.facts.no_collapse"),
