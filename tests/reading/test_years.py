@@ -142,3 +142,45 @@ def test_each_sheet_has_its_own_title(read, tmp_path):
     }
     periods = read(workbook(tmp_path / "a.xlsx", **sheets), sheet="*", year="title", year_starts=4).panel.periods
     assert (periods[0], periods[-1]) == ("2011-12", "2013-01")
+
+
+def monthly(first, last, **columns):
+    return pd.DataFrame({"period": pd.period_range(first, last, freq="M").astype(str), "value": 1, **columns})
+
+
+def test_months_sum_to_fiscal_years_and_a_market_without_a_whole_one_is_left_out(read):
+    frame = pd.concat([monthly("2019-01", "2022-08", market="old"), monthly("2022-01", "2022-08", market="new")])
+    calendar_sum = pd.DataFrame({"period": ["2020"], "value": 500, "market": "old"})
+    reading = read(pd.concat([frame, calendar_sum]), keys="market", frequency="yearly", year_starts_=7)
+    assert (reading.panel.periods, reading.panel.values.tolist()) == (["2019/20", "2020/21", "2021/22"], [[12] * 3])
+    assert [notice.series for notice in reading.notices if notice.kind == "empty_series"] == [("new",)]
+
+
+@pytest.mark.parametrize(
+    ("years", "settings"),
+    [
+        (("2019/20", "2020/21"), {}),
+        (("2019-07-01", "2020-07-01"), {}),
+        (("2020-06-30", "2021-06-30"), {}),
+        (("FY2020", "FY2021"), {"year_named_by": "end"}),
+        (("2020", "2021"), {"year_named_by": "end"}),
+        (("2019", "2020"), {"year_starts": 7}),
+    ],
+)
+def test_whole_fiscal_years_are_named_by_both_their_years(read, years, settings):
+    panel = read(pd.DataFrame({"period": years, "value": 1}), year_starts_=7, **settings).panel
+    assert panel.periods == ["2019/20", "2020/21"]
+
+
+@pytest.mark.parametrize(
+    ("years", "settings", "kind"),
+    [
+        (("2019", "2020"), {}, "calendar_years"),
+        (("2019-01-01", "2020-01-01"), {}, "calendar_years"),
+        (("FY2019", "FY2020"), {}, "fiscal_year_name"),
+        (("2019/20", "2020/21"), {"year_starts": 4}, "other_fiscal_years"),
+    ],
+)
+def test_other_years_are_not_relabelled_as_fiscal(problems, years, settings, kind):
+    (problem,) = problems(pd.DataFrame({"period": years, "value": 1}), year_starts_=7, **settings)
+    assert problem.fault.kind == f"problems.{kind}.fault"

@@ -26,7 +26,7 @@ def summary(guess: Guess, spec_file: Path, collapses: list[Episode]) -> str:
         "keys": _with_aside(listed(panel.key_names) or Message("init.facts.no_keys"), "not_needed", draft.unused),
         "value": _with_aside(repr(panel.measure.name), "other_figures", others),
         "measures": ", ".join(
-            str(Message("init.facts.measure", name=name, **each)) for name, each in draft.measures.items()
+            str(Message("init.facts.measure", name=name, per=each["per"])) for name, each in draft.measures.items()
         ),
         "series": Message("init.facts.series", count=count, labels=panel.labels) if panel.key_names else count,
         "collapse": ", ".join(str(span(each.first, each.stop - 1)) for each in collapses)

@@ -32,6 +32,9 @@ class MeasureSettings(Settings):
         description="The value or measure that it is forecast as a ratio to. By default it is forecast on its own.",
     )
     unit: Text = Field("", description="What is counted, for the report.")
+    multiply: float | None = Field(
+        None, gt=0, description="A factor for this column: 1000000 for millions. By default, `data.multiply`."
+    )
     prices: Text | None = Field(
         None, description="A driver that is its price index. The ratio is then forecast in real terms."
     )

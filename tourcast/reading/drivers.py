@@ -12,7 +12,6 @@ from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem, suggest
-from tourcast.core.timeline import YEARLY
 from tourcast.reading.read import read_panel
 from tourcast.reading.settings import Driver, SeriesSettings
 
@@ -41,15 +40,12 @@ def read_driver(
 ) -> AlignedDriver:
     """`is_index` says that its logarithm will be taken. Raises `InputError`, with paths below the driver's own."""
     own = _read(name, driver, file, series)
-    assert driver.data is not None
     rows = _rows(own, panel, file)
     own = own.select(np.unique(rows[rows >= 0]))
     rows = _rows(own, panel, file)
     if is_index and driver.as_ != "growth":
         check_levels(name, own.values, own.per_year, driver)
     values, timeline = own.values, own.timeline
-    if timeline.frequency == YEARLY:
-        timeline = replace(timeline, year_starts=driver.data.year_starts or 1)
     gaps = (
         np.isnan(values)
         & (latest_seen(~np.isnan(values)) >= 0)
@@ -113,7 +109,12 @@ def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Pane
         )
     while True:
         try:
-            layout = _Signed(period=driver.period or series.period, keys=keys, value=driver.value or name)
+            layout = _Signed(
+                period=driver.period or series.period,
+                keys=keys,
+                value=driver.value or name,
+                year_starts=driver.data.year_starts or 1,
+            )
             reading = read_panel(file, driver.data, layout)
             if reading.idle_settings:
                 raise InputError(*reading.idle_settings)

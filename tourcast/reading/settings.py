@@ -48,7 +48,9 @@ class DataSettings(Settings):
     rename: dict[Text, dict[Text, Text]] = Field(
         {}, description="New labels, by column: `{country: {Turkey: Türkiye}}`. A `*` carries text over."
     )
-    multiply: float = Field(1, gt=0, description="A factor for the value: 1000 for a file in thousands.")
+    multiply: float = Field(
+        1, gt=0, description="A factor for the value and the `measures`: 1000 for a file in thousands."
+    )
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark. By default it is decided from the whole column."
     )

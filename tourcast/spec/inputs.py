@@ -7,18 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tourcast.core.arrays import Array, has_values
+from tourcast.core.arrays import Array
 from tourcast.core.dataset import Dataset
-from tourcast.core.measure import aggregated
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
-from tourcast.core.timeline import QUARTERLY, YEARLY
 from tourcast.effects.blank_seasons import with_closed_seasons
 from tourcast.pipeline.measures import FurtherMeasure, in_order
 from tourcast.reading.formats.stored import Frame
 from tourcast.reading.read import Reading, read_panel
-from tourcast.reading.settings import KNOWN, Driver, SeriesSettings
+from tourcast.reading.settings import KNOWN, Driver
 from tourcast.spec.driver_inputs import DriverFiles
 from tourcast.spec.model import Spec
 from tourcast.spec.origin import beside
@@ -42,7 +40,7 @@ def read_inputs(spec: Spec, data: Path | Frame | None) -> Inputs:
     reading = _read(spec, source)
     if data is None and reading.idle_settings:  # data that stands in for the file may well have another format
         raise InputError(*reading.idle_settings)
-    dataset, series = _in_own_years(reading.dataset, spec.series), spec.series
+    dataset, series = _with_measures_scaled(reading.dataset, spec), spec.series
     in_file = [name for name, driver in series.drivers.items() if driver.data is None]
     panel = dataset.panel(series.value, in_file, [name for name in in_file if series.drivers[name].future == KNOWN])
     span = slice(panel.start - dataset.timeline.start, panel.stop - dataset.timeline.start)
@@ -85,9 +83,8 @@ def _read(spec: Spec, data: Path | Frame) -> Reading:
     columns = {name: driver for name, driver in series.drivers.items() if driver.data is None} | dict.fromkeys(
         spec.measures, Driver()
     )
-    frequency = None if series.frequency == YEARLY.name and series.year_starts > 1 else series.frequency
     try:
-        return read_panel(data, spec.data, series.model_copy(update={"drivers": columns, "frequency": frequency}))
+        return read_panel(data, spec.data, series.model_copy(update={"drivers": columns}))
     except InputError as error:
         own = [
             replace(each, path=("measures", *each.path[2:]))
@@ -98,16 +95,8 @@ def _read(spec: Spec, data: Path | Frame) -> Reading:
         raise InputError(*own) from None
 
 
-def _in_own_years(dataset: Dataset, series: SeriesSettings) -> Dataset:
-    timeline = replace(dataset.timeline, year_starts=series.year_starts)
-    if timeline.frequency == QUARTERLY and (series.year_starts - 1) % 3:
-        raise InputError(Problem.of("year_splits_quarter", ("series", "year_starts")))
-    if series.frequency != YEARLY.name or timeline.frequency == YEARLY:
-        return replace(dataset, timeline=timeline)
-    sums = {
-        name: aggregated(values, dataset.weights(name), lambda parts: timeline.by_year(parts).sum(axis=-1))
-        for name, values in dataset.arrays.items()
-    }
-    if not has_values(sums[series.value]).all():
-        raise InputError(Problem.of("no_whole_sum", ("series", "frequency")))
-    return replace(dataset, timeline=timeline.years, arrays=sums)
+def _with_measures_scaled(dataset: Dataset, spec: Spec) -> Dataset:
+    """By default as the value is, so that their ratios to it stay what they are in the file."""
+    shared = 1 if spec.series.kind == "rate" else spec.data.multiply
+    scaled = {name: dataset.arrays[name] * (each.multiply or shared) for name, each in spec.measures.items()}
+    return replace(dataset, arrays={**dataset.arrays, **scaled})

@@ -9,7 +9,7 @@ from tourcast.core.settings import Settings
 from tourcast.core.timeline import UNSTATED, YEARLY, Period
 from tourcast.spec.model import Spec
 
-_PLANNED = ("forecast", "targets", "limits", "measures", "what_ifs", "report")
+_PLANNED = ("series", "forecast", "targets", "limits", "measures", "what_ifs", "report")
 """The sections in which a plain year is a fiscal one. A shock or an event happens in calendar time."""
 
 

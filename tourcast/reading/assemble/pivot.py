@@ -41,8 +41,11 @@ class Pivot:
         return {each: int(counts[each.per_year]) for each in (MONTHLY, QUARTERLY, YEARLY) if counts[each.per_year]}
 
     def dataset(self, frequency: Frequency, years: range) -> Dataset:
-        per_year = frequency.per_year
-        start, length = years.start * per_year, len(years) * per_year
+        """Over whole years, of the calendar or fiscal."""
+        per_year, year_starts = frequency.per_year, self.series.year_starts
+        if frequency == QUARTERLY and (year_starts - 1) % 3:
+            raise InputError(Problem.of("year_splits_quarter", ("series", "year_starts")))
+        start, length = years.start * per_year + (year_starts - 1) * per_year // 12, len(years) * per_year
         check_limit(self.sheets[0].table.grid.file, len(self.keys) * length, MAX_CELLS, "values")
         arrays = {}
         for name, values in self.values.items():
@@ -55,7 +58,7 @@ class Pivot:
                 if name == self.series.value:
                     self.notices.append(Notice.of("repeated_rows", repeats=repeats))
             arrays[name] = array.reshape(-1, length)
-        timeline = Timeline(frequency, start, start + length)
+        timeline = Timeline(frequency, start, start + length, year_starts)
         return Dataset(timeline, self.series.keys, tuple(self.keys), self._measures(arrays), arrays)
 
     def _measures(self, arrays: dict[str, Array]) -> dict[str, Measure]:
@@ -74,7 +77,8 @@ class Pivot:
     def years(self) -> range:
         """The years that hold any number. One far from all the others is a slip of the keyboard."""
         records = np.flatnonzero(np.logical_or.reduce([~np.isnan(values) for values in self.values.values()]))
-        year = self.ordinal[records] // self.per_year[records]
+        per_year = self.per_year[records].astype(np.int16)
+        year = (self.ordinal[records] - (self.series.year_starts - 1) * per_year // 12) // per_year
         years = np.flatnonzero(np.bincount(year))
         for before in np.flatnonzero(np.diff(years) > MAX_GAP_YEARS)[:1]:
             stray = years[before + int((year > years[before]).mean() < 0.5)]

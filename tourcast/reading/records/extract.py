@@ -1,12 +1,14 @@
 """From a table to records: for each row or cell that is kept, its keys, its period and its numbers."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.problems import Place, Problem
+from tourcast.core.timeline import Frequency, Timeline
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.labels import quoted
 from tourcast.reading.cells.period_text import has_footnote
@@ -15,9 +17,10 @@ from tourcast.reading.faults import Faults, refuse
 from tourcast.reading.layout.search import measure_paths
 from tourcast.reading.layout.table import Table
 from tourcast.reading.records.figures import read_figures
-from tourcast.reading.records.period_columns import Periods, read_periods, spacing, spacing_notice
+from tourcast.reading.records.period_columns import Periods, first_place, read_periods, spacing, spacing_notice
 from tourcast.reading.records.selection import having, measure_cells, relabelled
 from tourcast.reading.records.undated import check_undated
+from tourcast.reading.records.whole_years import as_fiscal_years
 from tourcast.reading.settings import KNOWN, DataSettings, SeriesSettings
 
 
@@ -64,11 +67,17 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
         notices += check_undated(table, kept, periods.valid, series.period)
     kept &= periods.valid
     per_year, ordinal = _at_own_frequency(periods, kept, series, notices)
-    if series.from_:
-        kept &= (ordinal + 1) * series.from_.frequency.per_year > series.from_.ordinal * per_year.astype(np.int32)
-    in_time = np.ones((1, 1), dtype=bool)
-    if series.to:
-        in_time = ordinal * series.to.frequency.per_year < (series.to.ordinal + 1) * per_year.astype(np.int32)
+    used = periods.settings_used
+    if series.year_starts > 1 and (yearly := kept & (per_year == 1)).any():
+        if (kept & ~yearly).any():  # calendar years among their months are the sums of no fiscal year
+            kept &= ~yearly
+        else:
+            place = partial(first_place, table.grid, dating)
+            ordinal, more = as_fiscal_years(periods, yearly, data, series.year_starts, place)
+            notices = [notice for notice in notices if notice.kind != "split_years"] + more
+            used = used | {"year_starts"}
+    begun, in_time = _in_window(per_year, ordinal, series)
+    kept &= begun
 
     values = {}
     for name, (cells, own) in measures.items():
@@ -91,7 +100,7 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
     keys = [(flat(columns[name].codes), columns[name].labels) for name in series.keys]
     values = {name: flat(array) for name, array in values.items()}
     sources = {name: cells for name, (cells, _) in measures.items()}
-    return Records(table, kept, keys, flat(per_year), flat(ordinal), values, sources, periods.settings_used), notices
+    return Records(table, kept, keys, flat(per_year), flat(ordinal), values, sources, used), notices
 
 
 def _between_figures(figures: Cells) -> Array:
@@ -118,6 +127,18 @@ def _at_own_frequency(
         notices.append(spacing_notice(per_year))
     ordinal = np.where(monthly, periods.ordinal * per_year // 12, periods.ordinal)
     return np.where(monthly, np.int8(per_year), periods.per_year), ordinal
+
+
+def _in_window(per_year: Array, ordinal: Array, series: SeriesSettings) -> tuple[Array, Array]:
+    """Which periods `from` keeps, and which `to` does: those that it touches, and all on its inner side."""
+    begun = in_time = np.ones((1, 1), dtype=bool)
+    for count in np.unique(per_year).tolist() if series.from_ or series.to else ():
+        timeline, other = Timeline(Frequency.with_periods(count), 0, 0, series.year_starts), per_year != count
+        if series.from_:
+            begun = begun & (other | (ordinal >= series.from_.first(timeline)))
+        if series.to:
+            in_time = in_time & (other | (ordinal <= series.to.last(timeline)))
+    return begun, in_time
 
 
 def _marked_last_year(columns: list[Cells], years: Array) -> list[Notice]:

@@ -6,7 +6,7 @@ import pandas as pd
 from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
-from tourcast.core.timeline import Frequency, Period
+from tourcast.core.timeline import MONTHLY, Period
 from tourcast.reading.cells.eras import YearKind
 from tourcast.reading.settings import DataSettings
 
@@ -43,10 +43,18 @@ def calendar_ordinals(
     notices = []
     if named.any() and starts > 1 and not data.year_named_by:
         example = int(np.broadcast_to(year, named.shape)[named][0])
-        if starts > _LAST_MONTH_NAMED_BY_START:
-            raise InputError(Problem.of("fiscal_year_name", ("data", "year_named_by"), place, year=example))
-        first = Period(example * 12 + starts - 1, Frequency.with_periods(12))
-        notices.append(Notice.of("fiscal_year_named", year=example, first=str(first)))
+        refuse_doubtful_name(example, starts, place)
+        notices.append(naming_notice(example, starts))
     lead = (starts - 1) * per_year.astype(np.int32) // 12
     year = year - (named & (starts > 1) & (data.year_named_by == "end"))
     return year * per_year + position - 1 + moved * np.where(counted, lead, (position <= lead) * per_year), notices
+
+
+def refuse_doubtful_name(year: int, starts: int, place: Place) -> None:
+    """A fiscal year that starts late is as often named by its end as by its start."""
+    if starts > _LAST_MONTH_NAMED_BY_START:
+        raise InputError(Problem.of("fiscal_year_name", ("data", "year_named_by"), place, year=year))
+
+
+def naming_notice(year: int, starts: int) -> Notice:
+    return Notice.of("fiscal_year_named", year=year, first=str(Period(year * 12 + starts - 1, MONTHLY)))

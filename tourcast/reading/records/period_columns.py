@@ -44,6 +44,7 @@ class Periods:
     valid: Array
     dated: Array
     """Written as a day, which says nothing of how long the period is."""
+    year_kind: Array
     fiscal_sums: Array
     """Whole fiscal years among their months or quarters, which are the sums of no calendar year."""
     settings_used: set[str]
@@ -83,7 +84,7 @@ def read_periods(
         per_year = np.maximum(per_year, own_per_year)
 
     used = {"time_zone"} if data.time_zone and any(map(time_of_day, _labels(columns))) else set()
-    place = partial(_first_place, grid, columns)
+    place = partial(first_place, grid, columns)
     if not (year > 0).any() and (per_year > 1).any():
         if not data.year:
             raise InputError(Problem.of("no_year", ("data", "year"), place(per_year > 1)))
@@ -105,7 +106,7 @@ def read_periods(
         ordinal, more = calendar_ordinals(year, kind, per_year, position, counted, data, place(fiscal))
         notices = [notice for notice in notices if notice.kind != "split_years"] + more
         fiscal_sums = (kind > 0) & (per_year == 1) & (data.year_starts != 1)
-    return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, fiscal_sums, used), notices
+    return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, kind, fiscal_sums, used), notices
 
 
 def spacing(months: Array, dated: bool, frequency: str | None) -> int:
@@ -132,7 +133,7 @@ def _place(grid: Grid, cells: Cells, label: str) -> Place:
     return grid.place(*cells.position(cells.codes.shape, np.argmax(cells.codes == cells.labels.index(label))))
 
 
-def _first_place(grid: Grid, columns: Mapping[str, Cells], concerned: Array) -> Place:
+def first_place(grid: Grid, columns: Mapping[str, Cells], concerned: Array) -> Place:
     cells = next((cells for cells in columns.values() if cells.codes.size > 1), next(iter(columns.values())))
     concerned = np.broadcast_arrays(concerned, cells.codes)[0]
     return grid.place(*cells.position(concerned.shape, concerned.argmax()))
