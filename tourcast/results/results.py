@@ -27,6 +27,7 @@ from tourcast.results.growth import growth_parts
 from tourcast.results.parameters import parameters
 from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
 from tourcast.results.record import run_record
+from tourcast.results.scores import comparisons, scores
 from tourcast.scenarios.base import Scenario, ScenarioResult
 
 
@@ -128,6 +129,14 @@ class Results:
     @cached_property
     def metrics(self) -> pd.DataFrame:
         return tables.metrics(self)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return scores(self)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        return comparisons(self)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:

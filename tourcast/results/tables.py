@@ -26,6 +26,8 @@ NAMES = (
     "forecast_yearly",
     "history",
     "metrics",
+    "scores",
+    "comparisons",
     "predictions",
     "what_if",
     "what_if_yearly",
@@ -83,26 +85,29 @@ def series_history(results: "Results") -> dict[str, Array]:
 
 
 def metrics(results: "Results") -> pd.DataFrame:
-    frames = (result.metrics.assign(scenario=name, measure=measure) for name, measure, result in _scored(results))
-    return _stacked(frames, ["scenario", *measure_column(results), *METRIC_COLUMNS])
+    frames = (result.metrics.assign(scenario=name, measure=measure) for name, measure, result in scored(results))
+    return stacked(frames, ["scenario", *measure_column(results), *METRIC_COLUMNS])
 
 
 def predictions(results: "Results") -> pd.DataFrame:
+    """With a column `fallback` if seasonal naive stood in anywhere."""
     panel, frames = results.panel, []
-    for name, measure, result in _scored(results):
-        if len(rows := result.predictions):
+    flag = "is_fallback" if "fallback" in panel.key_names else "fallback"
+    for name, measure, result in scored(results):
+        if len(rows := result.predictions.rename(columns={"fallback": flag})):
             columns = {"scenario": name, **{str(key): rows[key] for key in rows if key not in ("series", "ordinal")}}
             position = rows["ordinal"].to_numpy() - panel.start
             frames.append(
                 _located(results, measure, panel.keys, rows["series"].to_numpy(), panel.periods, position, columns)
             )
     bounds = [column for level in results.levels for column in bound_columns(level)]
-    return _stacked(
-        frames, ["scenario", "model", "fold", *_place(results), "step", "actual", "forecast", *bounds, "in_shock"]
-    )
+    names = ["scenario", "model", "fold", *_place(results), "step", "actual", "forecast", *bounds, "in_shock"]
+    if not any(frame[flag].any() for frame in frames if flag in frame):
+        return stacked(frames, names)
+    return stacked(frames, [*names, flag]).fillna({flag: False}).astype({flag: bool})
 
 
-def _scored(results: "Results") -> Iterator[tuple[str, str, ScenarioResult]]:
+def scored(results: "Results") -> Iterator[tuple[str, str, ScenarioResult]]:
     for name, (_, result) in results.scenarios.items():
         yield from ((name, *each) for each in {results.panel.measure.name: result, **result.further}.items())
 
@@ -117,7 +122,7 @@ def what_if(results: "Results") -> pd.DataFrame:
         )
         for (name, made), figure in product(results.what_ifs.items(), results.figures)
     )
-    return _stacked(frames, [*results.forecast.columns.drop("unadjusted", errors="ignore"), "scenario"])
+    return stacked(frames, [*results.forecast.columns.drop("unadjusted", errors="ignore"), "scenario"])
 
 
 def what_if_yearly(results: "Results") -> pd.DataFrame:
@@ -128,7 +133,7 @@ def what_if_yearly(results: "Results") -> pd.DataFrame:
         difference = {"baseline": baseline.point, "difference": own.point - baseline.point}
         columns = {"model": made.model, **_band_columns(results, own), "scenario": name, **difference}
         frames.append(_over_future(results, figure, yearly, columns))
-    return _stacked(frames, [*results.what_if.columns, "baseline", "difference"])
+    return stacked(frames, [*results.what_if.columns, "baseline", "difference"])
 
 
 def growth(results: "Results") -> pd.DataFrame:
@@ -138,7 +143,7 @@ def growth(results: "Results") -> pd.DataFrame:
         _over_future(results, value, yearly, {"growth_from": name, "value": part})
         for name, part in results.growth_parts.items()
     )
-    return _stacked(frames, [*_place(results), "growth_from", "value"])
+    return stacked(frames, [*_place(results), "growth_from", "value"])
 
 
 def targets(results: "Results") -> pd.DataFrame:
@@ -174,7 +179,7 @@ def shocks(results: "Results") -> pd.DataFrame:
         }
         periods = panel.timeline.between(shock.first, shock.first + shock.without.shape[1]).names
         frames.append(_located(results, panel.measure.name, results.nodes, node, periods, position, columns))
-    return _stacked(frames, ["shock", *_place(results), "without_shock", "value", "lost", "basis", "in_shock"])
+    return stacked(frames, ["shock", *_place(results), "without_shock", "value", "lost", "basis", "in_shock"])
 
 
 def changes(results: "Results") -> pd.DataFrame:
@@ -192,7 +197,7 @@ def changes(results: "Results") -> pd.DataFrame:
                     reason: each.reason,
                 }
                 frames.append(_located(results, figure, panel.keys, each.series, panel.periods, each.position, columns))
-    table = _stacked(frames, [*_place(results), "model", "value", used, reason])
+    table = stacked(frames, [*_place(results), "model", "value", used, reason])
     return table.drop_duplicates(ignore_index=True)  # the members of a vote often change the same values
 
 
@@ -256,6 +261,6 @@ def fitted_figures(results: "Results", made: ModelResult) -> dict[str, Predictio
     return {results.panel.measure.name: made.prediction, **further}
 
 
-def _stacked(frames: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+def stacked(frames: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     filled = [frame for frame in frames if len(frame)]
     return (pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()).reindex(columns=columns)

@@ -5,12 +5,15 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem
+from tourcast.core.settings import When
 from tourcast.core.steps import Output, Work
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.steps import prediction_step
 from tourcast.scenarios.base import Context, ScenarioResult
+from tourcast.scenarios.rolling import starting_at
 from tourcast.scenarios.temporal import Fold, Temporal
 
 BENCHMARK = "seasonal_naive"
@@ -29,21 +32,46 @@ class Backtest(Temporal):
         ge=1,
         description="Periods forecast from each origin. By default, one year (two of yearly data).",
     )
-    folds: int = Field(3, ge=1, le=500, description="How many origins. The last one's horizon ends with the data.")
+    folds: int = Field(3, ge=1, le=500, description="How many origins. The last one's horizon ends at `until`.")
     step: int = Field(1, ge=1, description="Periods between origins.")
+    until: When | None = Field(None, description="The last period that is tested. By default, the data's last.")
+    window: int | None = Field(
+        None, ge=2, description="How many periods before each origin the models see. By default, all of them."
+    )
 
     scores_training = False
 
     def cuts(self, context: Context) -> list[Fold]:
         horizon = self.horizon or max(context.panel.per_year, 2)
-        last = context.panel.stop - horizon
+        last = self._stop(context.panel) - horizon
         return [(last - self.step * back, horizon) for back in reversed(range(self.folds))]
+
+    def _stop(self, panel: Panel) -> int:
+        return self.until.last(panel.timeline) + 1 if self.until else panel.stop
+
+    def seen_from(self, context: Context, origin: int) -> Context:
+        return starting_at(context, origin - self.window) if self.window else context
+
+    @property
+    def is_as_published(self) -> bool:
+        return super().is_as_published and not self.window
 
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
         panel = context.panel
-        if (missing := panel.start + 1 - self.cuts(context)[0][0]) > 0:
-            yield Problem.of("backtest_too_long", n_periods=panel.n_periods + missing, available=panel.n_periods)
+        available, before = self._stop(panel) - panel.start, self.cuts(context)[0][0] - panel.start
+        if not 0 < available <= panel.n_periods:
+            yield Problem.of(
+                "backtest_end_outside_data",
+                ("until",),
+                until=self.until,
+                first_period=panel.periods[0],
+                last_period=panel.periods[-1],
+            )
+        elif before < 1:
+            yield Problem.of("backtest_too_long", n_periods=available + 1 - before, available=available)
+        elif self.window and before < self.window:
+            yield Problem.of("window_too_long", ("window",), window=self.window, available=before)
 
 
 class DefaultBacktest(Backtest):

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath
@@ -42,6 +43,8 @@ class ScenarioResult:
     notices: tuple[Notice, ...] = ()
     further: Mapping[str, "ScenarioResult"] = field(default_factory=dict)
     """The same for each further measure, if this kind scores them."""
+    scored_rows: Mapping[str, dict[str, Array]] = field(default_factory=dict)
+    """For each model of a scenario that cuts in time, the test rows outside shocks, with all that their scores need."""
 
 
 class Scenario(Settings):

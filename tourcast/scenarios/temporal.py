@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -11,7 +11,8 @@ import pandas as pd
 from pydantic import Field
 
 from tourcast.core.arrays import Array
-from tourcast.core.notices import Notice, merged
+from tourcast.core.messages import Message
+from tourcast.core.notices import Notice
 from tourcast.core.problems import Problem
 from tourcast.core.steps import Output, Work
 from tourcast.effects.shocks.settings import inside_any
@@ -23,17 +24,21 @@ from tourcast.pipeline.steps import measure_steps, prediction_step
 from tourcast.scenarios.base import Context, ScenarioResult
 from tourcast.scenarios.metrics import (
     Score,
-    bound_columns,
     mase_by_series,
     mean_by_series,
     naive_error,
     scores,
 )
 from tourcast.scenarios.scored import Scored, metrics_table
+from tourcast.scenarios.tested import Tested, put_to_test
 
 Fold = tuple[int, int]
 """The ordinal of the first period to forecast, and how many periods."""
 Rows = dict[str, Array]
+
+FALLBACKS = "fallbacks"
+"""The score that counts the predictions in which seasonal naive stood in."""
+_WORKING = ["scale", "peak", "crps"]
 
 
 class Temporal(Scored):
@@ -48,6 +53,15 @@ class Temporal(Scored):
 
     def cuts(self, context: Context) -> list[Fold]:
         raise NotImplementedError
+
+    def seen_from(self, context: Context, origin: int) -> Context:
+        """Less any early periods that are withheld from the models at this origin."""
+        return context
+
+    @property
+    def is_as_published(self) -> bool:
+        """Whether the models are given what they have in a real forecast."""
+        return self.drivers == "forecast" and not self.without
 
     def check(self, context: Context) -> Iterator[Problem]:
         yield from super().check(context)
@@ -67,7 +81,11 @@ class Temporal(Scored):
     def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
         panel, models = context.panel, self.contestants(context)
         known = panel.drivers if self.drivers == "actual" else None
-        pasts = [(panel.before(origin, known), horizon) for origin, horizon in self.cuts(context)]
+        pasts = [
+            (seen.panel.before(origin, known), seen.measures, horizon)
+            for origin, horizon in self.cuts(context)
+            for seen in [self.seen_from(context, origin)]
+        ]
         setup = replace(context.setup, long_run_growth=())  # it is about the future, not these years
         options: dict[str, Any] = {
             "intervals": self.intervals,
@@ -75,55 +93,56 @@ class Temporal(Scored):
             "levels": context.levels if self.intervals else (),
         }
         steps = []
-        for (label, model), (past, horizon) in product(models.items(), pasts):
+        for (label, model), (past, measures, horizon) in product(models.items(), pasts):
             inputs = f"{name}: {label} from {panel.period(past.stop)}", past, model, horizon, setup
             steps += [
                 prediction_step(*inputs, **options),
-                *measure_steps(*inputs, context.measures, **options).values(),
+                *measure_steps(*inputs, measures, **options).values(),
             ]
         # Only the declared shocks are left out, so that all of a spec's scenarios score the same periods.
         return Work(steps, partial(self.scored, context, inside_any(context.setup.shocks, panel)))
 
     def scored(self, context: Context, shocked: Array, outputs: Sequence[Output]) -> ScenarioResult:
-        names, further = [context.panel.measure.name, *(each.name for each in context.measures)], {}
-        made = {name: list(map(Prediction.from_output, outputs[at :: len(names)])) for at, name in enumerate(names)}
-        for measure in context.measures:
-            if measure.per:
-                made[measure.name] = list(map(Prediction.times, made[measure.name], made[measure.per]))
-            further[measure.name] = self._scored(
-                replace(context, panel=measure.as_given(context.panel)), shocked, made[measure.name]
-            )
-        return replace(self._scored(context, shocked, made[names[0]]), further=further)
+        panels = {context.panel.measure.name: context.panel} | {
+            each.name: each.as_given(context.panel) for each in context.measures
+        }
+        tested: dict[str, list[Tested]] = {name: [] for name in panels}
+        for first, (origin, _) in zip(range(0, len(outputs), len(panels)), cycle(self.cuts(context))):
+            made = dict(zip(panels, map(Prediction.from_output, outputs[first : first + len(panels)]), strict=True))
+            for name, each in put_to_test(made, panels, origin, context.levels if self.intervals else ()).items():
+                tested[name].append(each)
+        found = {name: self._scored(replace(context, panel=panels[name]), shocked, tested[name]) for name in panels}
+        return replace(found.pop(context.panel.measure.name), further=found)
 
-    def _scored(self, context: Context, shocked: Array, of_all: Sequence[Prediction]) -> ScenarioResult:
+    def _scored(self, context: Context, shocked: Array, of_all: Sequence[Tested]) -> ScenarioResult:
         panel, cuts, names = context.panel, self.cuts(context), list(self.contestants(context))
         levels = context.levels if self.intervals else ()
         yardsticks = [_yardsticks(context, origin, shocked) for origin, _ in cuts]
         metrics, tables, notices = [], [], list[Notice]()
         by_series: dict[str, dict[str, Array]] = {"mae": {}, "mase": {}}
-        by_fold = {}
+        by_fold, scored_rows = {}, {}
         for index, name in enumerate(names):
             predictions = of_all[index * len(cuts) : (index + 1) * len(cuts)]
             tests, trains = [], []
             for fold, ((origin, _), made, yardstick) in enumerate(zip(cuts, predictions, yardsticks, strict=True), 1):
-                columns = {"forecast": made.points}
-                for level, bounds in zip(levels, made.bounds, strict=True):
-                    columns |= dict(zip(bound_columns(level), bounds, strict=True))
-                tests.append(_rows(context, fold, origin, columns, shocked, yardstick))
+                tests.append(_rows(context, fold, origin, made.columns, shocked, yardstick))
                 if made.fitted is not None:
                     trains.append(_rows(context, fold, panel.start, {"forecast": made.fitted}, shocked, yardstick))
-                notices += [replace(notice, source=name) for notice in made.notices if notice.kind == "fallback"]
 
             usual = [_outside_shocks(rows) for rows in tests]
             found = self.over_folds(usual, levels)
             if any(rows["in_shock"].any() for rows in tests):
                 found |= {f"{key}_with_shocks": score for key, score in self.over_folds(tests, levels).items()}
+            scored_rows[name] = scored = _joined(usual)
+            if (fallback := scored["fallback"]).any():
+                found[FALLBACKS] = float(fallback.sum()), fallback.size
+            if stood_in := [panel.labels[row] for row in np.unique(_fallen_back(tests))]:
+                notices.append(Notice("fallback", Message("notices.fallback_scored", model=name), tuple(stood_in)))
             if trains:
                 metrics.append((name, "train", self.over_folds([_outside_shocks(rows) for rows in trains], ())))
             metrics.append((name, "test", found))
-            tables.append(pd.DataFrame({"model": name, **_joined(tests)}).drop(columns=["scale", "peak"]))
+            tables.append(pd.DataFrame({"model": name, **_joined(tests)}).drop(columns=_WORKING, errors="ignore"))
 
-            scored = _joined(usual)
             error = np.abs(scored["actual"] - scored["forecast"])
             by_series["mae"][name] = mean_by_series(error, scored["series"], panel.n_series)
             by_series["mase"][name] = mase_by_series(scored, panel.n_series)
@@ -133,17 +152,21 @@ class Temporal(Scored):
             }
         table = pd.concat(tables, ignore_index=True)
         steps_scored = table["step"][~table["in_shock"]]
-        as_published = self.drivers == "forecast" and not self.without
         details = {
             "folds": [(panel.period(origin), panel.period(origin + horizon - 1)) for origin, horizon in cuts],
+            "overlap": sum(origin < sum(cuts[0]) for origin, _ in cuts),
             "by_series": by_series,
             "by_fold": by_fold,
             # How far ahead real forecasts were put to the test.
-            "reach": int(steps_scored.max()) if len(steps_scored) and as_published else 0,
+            "reach": int(steps_scored.max()) if len(steps_scored) and self.is_as_published else 0,
         }
         foreseen = any(role.has_file and not role.is_assumed for role in panel.roles.values())
         return ScenarioResult(
-            metrics_table(metrics, "actual" if foreseen else self.drivers), table, details, merged(notices)
+            metrics_table(metrics, "actual" if foreseen else self.drivers),
+            table,
+            details,
+            tuple(notices),
+            scored_rows=scored_rows,
         )
 
 
@@ -179,6 +202,10 @@ def _rows(
         "scale": yardstick[0][series],
         "peak": np.full(series.size, yardstick[1]),
     }
+
+
+def _fallen_back(folds: Sequence[Rows]) -> Array:
+    return np.concatenate([rows["series"][rows["fallback"]] for rows in folds])
 
 
 def _outside_shocks(rows: Rows) -> Rows:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tourcast.core.arrays import Array, quantile
 from tourcast.core.measure import Measure
+from tourcast.core.student import t_quantile
 
 DEGREES_OF_FREEDOM = 4
 ALTERNATIVE_CHANCE = 0.25
@@ -48,13 +49,11 @@ class Spread:
         return np.sqrt(np.square(self.surprise) + carried + np.square(self.doubt))
 
     def bounds(self, points: Array, level: float) -> tuple[Array, Array]:
-        from scipy.special import stdtrit
-
         tail, scale = 0.5 - level / 200, self.scale
 
         def side(centre: Array, share: float, sign: int) -> Array:
             return moved(
-                centre, -sign * stdtrit(DEGREES_OF_FREEDOM, min(share, 0.99)) * scale, self.offset, self.measure
+                centre, -sign * t_quantile(min(share, 0.99), DEGREES_OF_FREEDOM) * scale, self.offset, self.measure
             )
 
         # The tail on the alternative's side is mostly the alternative's own.
