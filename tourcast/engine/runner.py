@@ -1,18 +1,20 @@
 """Runs a graph of steps, each at most once."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from tourcast.core.steps import Output, Step
 from tourcast.engine.cache import Cache
+from tourcast.engine.cluster import dask_cluster
 from tourcast.engine.packing import unpack
 from tourcast.engine.progress import progress_of
-from tourcast.engine.workers import Call, dask_cluster, process_pool, run_all, run_calls, usable_cores
+from tourcast.engine.workers import Call, Workers, process_pool, run_all, run_calls, usable_cores
 
 WORTH_WORKERS = 1.5
 """Workers are started only if they could save about this many seconds."""
+_CHECK_SECONDS = 1
 
 
 @dataclass
@@ -38,8 +40,8 @@ def run_steps(
             outcome.outputs[step.key] = output
     pending = [step for step in steps if step.key not in outcome.outputs]
     try:
-        with _executor(pending, jobs, cluster) as executor, progress_of(pending, progress) as ended:
-            _Run(outcome, cache, ended).complete(pending, executor)
+        with _workers(pending, jobs, cluster) as workers, progress_of(pending, progress) as ended:
+            _Run(outcome, cache, ended).complete(pending, workers)
     finally:
         if cache and pending:
             cache.trim()
@@ -58,7 +60,7 @@ def _cost(task: list[Step]) -> float:
     return sum(step.seconds for step in task)
 
 
-def _executor(steps: list[Step], jobs: int | None, cluster: str | None) -> AbstractContextManager[Executor | None]:
+def _workers(steps: list[Step], jobs: int | None, cluster: str | None) -> AbstractContextManager[Workers | None]:
     tasks = _tasks(step for step in steps if not step.local)
     if cluster and tasks:
         return dask_cluster(cluster)
@@ -74,18 +76,21 @@ class _Run:
     cache: Cache | None
     ended: Callable[[Step], None]
 
-    def complete(self, pending: list[Step], executor: Executor | None) -> None:
+    def complete(self, pending: list[Step], workers: Workers | None) -> None:
         running: dict[Future[list[tuple[bytes, float]]], list[Step]] = {}
         while pending or running:
             ready = {step for step in pending if all(need.key in self.outcome.outputs for need in step.needs.values())}
             for task in _tasks(step for step in pending if step in ready):
                 calls = list(map(self._call, task))
-                if executor is None or task[0].local:
+                if workers is None or task[0].local:
                     self._record(task, run_calls(calls))
                 else:
-                    running[executor.submit(run_all, calls)] = task
+                    running[workers.executor.submit(run_all, calls)] = task
             pending = [step for step in pending if step not in ready]
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            done = wait(running, _CHECK_SECONDS, FIRST_COMPLETED).done
+            if workers and running and not done:
+                workers.check()
+            for future in done:
                 self._record(running.pop(future), future.result())
 
     def _call(self, step: Step) -> Call:

@@ -1,15 +1,15 @@
-"""Where steps run: in this process, in a pool of processes, or on a Dask cluster."""
+"""Where steps run: in this process, or in a pool of processes."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from tourcast.core.memo import sharing
-from tourcast.core.problems import InputError, Problem
 from tourcast.core.steps import Output
 from tourcast.core.threads import ONE_THREAD
 from tourcast.engine.packing import pack
@@ -17,7 +17,13 @@ from tourcast.engine.packing import pack
 Call = tuple[Callable[..., Output], Mapping[str, Any]]
 
 _IDLE_SECONDS = 10  # after which a worker whose parent was killed ends itself
-_CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    check: Callable[[], None] = lambda: None
+    """Called now and then while steps are running. Raises `InputError` if they can no longer end."""
 
 
 def run_calls(calls: Sequence[Call]) -> Iterator[tuple[bytes, float]]:
@@ -40,26 +46,14 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def process_pool(size: int) -> Iterator[Executor]:
+def process_pool(size: int) -> Iterator[Workers]:
     # loky needs no `if __name__ == "__main__"` in the user's script, and does not fork a threaded process.
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(size, timeout=_IDLE_SECONDS, env=ONE_THREAD)
     try:
-        yield pool
-    finally:
+        yield Workers(pool)
+    except BaseException:
         pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def dask_cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(Problem.of("no_dask", ("--cluster",))) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(Problem.of("no_cluster", ("--cluster",), address=address, error=error)) from None
-    with client:
-        yield client.get_executor(pure=False)
+        raise
+    pool.shutdown()

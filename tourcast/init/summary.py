@@ -1,10 +1,10 @@
 """What `init` understood, in plain text."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from tourcast.core.messages import Message
+from tourcast.core.shell import shell_word
 from tourcast.effects.shocks.episodes import Episode
 from tourcast.init.guessing import Guess
 from tourcast.init.spec_text import inline, printable
@@ -44,7 +44,7 @@ def summary(guess: Guess, spec_file: Path, collapses: list[Episode]) -> str:
             Message("init.check", name=name, value=inline(draft.data[name]), doubt=doubt)
             for name, doubt in draft.doubts.items()
         ),
-        Message("init.next", spec=shlex.quote(str(spec_file))),
+        Message("init.next", spec=shell_word(spec_file)),
     ]
     return "\n".join(printable(str(line)) for line in lines)
 
