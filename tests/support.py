@@ -11,8 +11,12 @@ import pandas as pd
 import tourcast
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import Frequency, Timeline
+from tourcast.models.extras import is_available
+from tourcast.models.registry import MODEL_KINDS
 
 ROOT = Path(__file__).parents[1]
+KINDS = list(filter(is_available, MODEL_KINDS))
+"""Less those whose extra is not installed."""
 
 
 def seasonal(count=4, years=10, per_year=12, noise=0.03, growth=0.04, seed=0):

@@ -82,7 +82,7 @@ def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, 
     names = Names(spec, {name: model for name, model in own.items() if model is not None})
     if strangers := [name for name, model in own.items() if model is None]:
         raise InputError(*(Problem.of("not_a_model", ("models", name), name=name) for name in strangers))
-    draft = draft.with_problems([*names.unknown(), *names.malformed(), *check_alone(spec)])
+    draft = draft.with_problems([*names.unavailable(), *names.unknown(), *names.malformed(), *check_alone(spec)])
     if not all(map(draft.intact, ("data", "series", "measures"))) or [
         *check_measures(spec),
         *check_driver_settings(spec),

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, panel_of, seasonal, spec_of
+from support import KINDS, frame_of, panel_of, seasonal, spec_of
 
 import tourcast
 from tourcast.models.features import Features
-from tourcast.models.registry import MODEL_KINDS, built_in
+from tourcast.models.registry import built_in
 from tourcast.pipeline.predict import predict
 from tourcast.pipeline.setup import Setup
 
-MODELS = {kind: model.resolved(built_in, Features()) for kind in MODEL_KINDS if (model := built_in(kind))}
+MODELS = {kind: model.resolved(built_in, Features()) for kind in KINDS if (model := built_in(kind))}
 MODELS.pop("search", None)  # it only chooses among the others, at many times their cost
 QUICK = [kind for kind, model in MODELS.items() if model.refits != 1 and not model.is_learner]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, panel_of, points, seasonal, spec_of
+from support import KINDS, frame_of, panel_of, points, seasonal, spec_of
 
 import tourcast
 from tourcast.models.features import Features
@@ -35,7 +35,7 @@ def applied(models, **sections):
 
 
 @pytest.mark.parametrize("ignore_shocks", [False, True])
-@pytest.mark.parametrize("kind", MODEL_KINDS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_vote_of_one_equals_its_member(kind, ignore_shocks):
     member = settings(kind, ignore_shocks=ignore_shocks, features=EVENT)
     table = applied({"member": member, "one": {"kind": "vote", "of": "member"}}).forecast.set_index("model")
@@ -67,7 +67,7 @@ def test_a_member_of_no_weight_cannot_fail_a_vote():
 
 
 @pytest.mark.parametrize("per_year", [1, 4, 12])
-@pytest.mark.parametrize("kind", MODEL_KINDS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_replay_is_the_forecast_from_the_data_cut_at_its_origin(kind, per_year):
     """Effects, such as the feasts, are measured once on the whole past. This is a law of the models."""
     model = MODEL_KINDS[kind].model_validate(settings(kind)).resolved(built_in, Features(feasts=()))

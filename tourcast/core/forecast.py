@@ -40,6 +40,8 @@ class Forecast:
     refits the model at a few of the origins."""
     alternative: Array | None = None
     """Series × horizon: a less likely course that the ranges should allow for. NaN for a series that has none."""
+    quantiles: Mapping[float, Array] | None = None
+    """Series × horizon for each of some shares, such as 0.1 and 0.9. The ranges then come from these."""
 
 
 @runtime_checkable

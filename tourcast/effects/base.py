@@ -96,6 +96,8 @@ class Removal:
             notices=self.notices + forecast.notices,
             replays=replays,
             alternative=self._either(forecast.alternative, other),
+            quantiles=forecast.quantiles
+            and {share: self._restored(own, lambda each: each[:, now:]) for share, own in forecast.quantiles.items()},
         )
 
     def followed_by(self, later: "Removal") -> "Removal":

@@ -2,8 +2,9 @@
 
 import hashlib
 import platform
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 _LIBRARIES = (
@@ -18,11 +19,16 @@ _LIBRARIES = (
     "holidays",
     "hijridate",
 )
+_OF_EXTRAS = ("lightgbm", "chronos-forecasting", "torch")
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    found = {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    for name in _OF_EXTRAS:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
 
 
 @cache

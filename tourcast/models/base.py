@@ -1,6 +1,7 @@
 """What the pipeline and the planner may ask of any model."""
 
 from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, SerializationInfo, field_serializer
@@ -46,6 +47,10 @@ class Model(Settings):
     def references(self) -> Iterator[tuple[SpecPath, str]]:
         """The names of other models that the settings hold, each with its path."""
         return iter(())
+
+    def located(self, path_of: Callable[[str], Path]) -> Self:
+        """A copy whose paths no longer depend on where the spec is."""
+        return self
 
     def resolved(self, lookup: Callable[[str], "Model"], inherited: Features) -> Self:
         """A copy that holds models in place of names, and its full features. Everything below is asked of

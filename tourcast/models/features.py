@@ -14,6 +14,8 @@ from tourcast.models.learners.smogn import Smogn
 YEAR = "year"
 ALL_LAGS = "lags"
 
+Lags = Many[Annotated[int, Field(ge=1, le=120)]]
+
 
 class Features(Calendar):
     """The table that learners see, and the holidays and events that `auto` uses too."""
@@ -31,11 +33,16 @@ class Features(Calendar):
     missing: Literal["mean", "median", "drop"] = Field(
         "mean", description="Fill a missing feature from the training rows, or `drop` such training rows."
     )
-    lags: Many[Annotated[int, Field(ge=1, le=120)]] | None = Field(
+    lags: Lags | None = Field(
         None,
         max_length=36,
         description="Earlier values of the target, in periods. By default one year under `scale: level` with no "
         "`use`, and otherwise none.",
+    )
+    driver_lags: dict[Text, Annotated[Lags, Field(max_length=36)]] = Field(
+        {},
+        description="Earlier values of drivers, in periods, as in `{seats: [1, 3]}`. Each is a further column, such "
+        "as `seats_lag_3`, for learners, `prophet`, `arimax` and `chronos`.",
     )
     augment: Smogn | None = Field(None, description="Adds synthetic training rows, as in `{kind: smogn, k: 5}`.")
 
@@ -50,7 +57,12 @@ class Features(Calendar):
         return {f"lag_{lag}": lag for lag in (by_default if self.lags is None else self.lags)}
 
     def drivers_used(self, panel: Panel) -> tuple[str, ...]:
-        return tuple(name for name in panel.drivers if name in self.used(panel))
+        return tuple(dict.fromkeys(driver for driver, _ in self.driver_columns(panel).values()))
+
+    def driver_columns(self, panel: Panel) -> dict[str, tuple[str, int]]:
+        """By the names of their columns, each with its driver and its lag."""
+        lagged = {_lagged(name, lag): (name, lag) for name in panel.drivers for lag in self.driver_lags.get(name, ())}
+        return {name: (name, 0) for name in panel.drivers if name in self.used(panel)} | lagged
 
     @property
     def dated(self) -> tuple[str, ...]:
@@ -60,14 +72,19 @@ class Features(Calendar):
 
     def columns(self, panel: Panel) -> tuple[str, ...]:
         plain = (name for name in self.used(panel) if name in _plain_columns(panel))
-        return tuple(dict.fromkeys([*plain, *self.dated, *self.lags_used(panel)]))
+        return tuple(dict.fromkeys([*plain, *self.dated, *self.lags_used(panel), *self.driver_columns(panel)]))
 
     def without_columns(self, names: Collection[str], panel: Panel) -> Self:
         if not names:
             return self
         use = tuple(name for name in self.used(panel) if name not in names)
         lags = tuple(lag for name, lag in self.lags_used(panel).items() if name not in names and ALL_LAGS not in names)
-        return self.model_copy(update={"use": use, "lags": lags})
+        driver_lags = {
+            driver: tuple(lag for lag in own if _lagged(driver, lag) not in names)
+            for driver, own in self.driver_lags.items()
+            if driver not in names
+        }
+        return self.model_copy(update={"use": use, "lags": lags, "driver_lags": driver_lags})
 
     def with_year(self, panel: Panel) -> Self:
         """For a table with no recent level or lags, in which only the year can stand for growth."""
@@ -89,6 +106,17 @@ class Features(Calendar):
         for position, lag in enumerate(self.lags or ()):
             if lag >= panel.n_periods:
                 yield Problem.of("lag_too_long", ("lags", position), n_periods=panel.n_periods, lag=lag)
+        for name, lags in self.driver_lags.items():
+            if name not in panel.drivers:
+                yield Problem.of(
+                    "driver_lag_of_unknown", ("driver_lags", name), fix=suggest(name, panel.drivers), name=name
+                )
+            elif (lag := max(lags, default=0)) >= panel.n_periods:
+                yield Problem.of("lag_too_long", ("driver_lags", name), n_periods=panel.n_periods, lag=lag)
+
+
+def _lagged(driver: str, lag: int) -> str:
+    return f"{driver}_lag_{lag}"
 
 
 def _plain_columns(panel: Panel) -> tuple[str, ...]:

@@ -27,6 +27,8 @@ def guarded(model: Model, past: Panel, future: Future, seed: int) -> Forecast:
         forecast,
         points=np.where(failed[:, None], fallback.points, forecast.points),
         replays=None if forecast.replays is None else np.where(failed[:, None], fallback.replays, forecast.replays),
+        quantiles=forecast.quantiles
+        and {share: np.where(failed[:, None], np.nan, own) for share, own in forecast.quantiles.items()},
         notices=forecast.notices + notice_for(past, failed, "fallback"),
     )
 
@@ -52,5 +54,6 @@ def _with_absent(model: Model, past: Panel, future: Future, seed: int, present: 
         points=widened(forecast.points),
         fitted=None if forecast.fitted is None else widened(forecast.fitted),
         replays=None if forecast.replays is None else widened(forecast.replays),
+        quantiles=forecast.quantiles and {share: widened(own) for share, own in forecast.quantiles.items()},
         notices=forecast.notices,
     )

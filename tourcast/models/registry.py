@@ -1,6 +1,8 @@
 """Every built-in kind of model. A new one joins the spec, the schema and the contract tests by a line here."""
 
-from typing import get_args
+from typing import Annotated, Any, get_args
+
+from pydantic import Field, SerializeAsAny, ValidatorFunctionWrapHandler, WrapValidator
 
 from tourcast.models.auto.airline import Airline
 from tourcast.models.auto.combination import Auto
@@ -11,6 +13,8 @@ from tourcast.models.base import Model
 from tourcast.models.benchmarks import Drift, Naive, SeasonalNaive
 from tourcast.models.combine import Vote
 from tourcast.models.external.arimax import Arimax
+from tourcast.models.external.chronos import Chronos
+from tourcast.models.external.installed import Installed, installed_kinds
 from tourcast.models.external.prophet import Prophet
 from tourcast.models.learners.learner import BuiltInLearner
 from tourcast.models.learners.search import Search
@@ -29,6 +33,7 @@ AnyModel = (
     | FractionalPolynomial
     | Prophet
     | Arimax
+    | Chronos
     | BuiltInLearner
     | Vote
     | Stack
@@ -38,6 +43,16 @@ AnyModel = (
 MODEL_KINDS: dict[str, type[Model]] = {
     kind: model for model in get_args(AnyModel) for kind in get_args(model.model_fields["kind"].annotation)
 }
+
+
+def _or_installed(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    kind = given.get("kind") if isinstance(given, dict) else None
+    is_installed = isinstance(kind, str) and kind not in MODEL_KINDS and kind in installed_kinds()
+    return Installed.model_validate(given) if is_installed else validate(given)
+
+
+StatedModel = Annotated[AnyModel, Field(discriminator="kind"), WrapValidator(_or_installed), SerializeAsAny()]
+"""A model as a spec states it: of a built-in kind, or of one that an installed package adds."""
 
 
 def built_in(kind: str) -> Model | None:

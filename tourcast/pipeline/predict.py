@@ -17,6 +17,7 @@ from tourcast.pipeline.member import Member
 from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.setup import Setup
 from tourcast.uncertainty.calibrate import calibrate
+from tourcast.uncertainty.own_quantiles import with_own_quantiles
 from tourcast.uncertainty.replay import ReplayPlan
 from tourcast.uncertainty.spread import Spread
 
@@ -36,6 +37,8 @@ def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals:
     if intervals:
         doubt = weighted_mean([removal.doubt for removal in removals], weights)
         spread = _spread(members, weights, wanted, forecast, observed, doubt)
+        if forecast.quantiles:
+            spread = with_own_quantiles(spread, forecast.points, forecast.quantiles, doubt)
     return Prediction(
         points=np.where(Roster.of(past).ended[:, None], np.nan, past.measure.bounded(forecast.points)),
         spread=spread,

@@ -51,6 +51,7 @@ class Scored(Scenario):
         calendar = [name for part in parts for name in (*part.features.holidays, *part.feasts, *part.features.events)]
         columns = [name for part in parts if part.is_learner for name in part.features.columns(context.panel)]
         has_lags = any(part.is_learner and part.features.lags_used(context.panel) for part in parts)
+        columns += [name for part in parts for name in part.features.driver_columns(context.panel)]
         return [*context.panel.drivers, *calendar, *columns, *[ALL_LAGS] * has_lags]
 
     def check(self, context: Context) -> Iterator[Problem]:

@@ -14,7 +14,7 @@ from tourcast.effects.breaks import Break
 from tourcast.effects.shocks.settings import Shock
 from tourcast.models.auto.stated_growth import GrowthRate
 from tourcast.models.features import Features
-from tourcast.models.registry import AnyModel
+from tourcast.models.registry import StatedModel
 from tourcast.pipeline.measures import MeasureSettings
 from tourcast.reading.settings import DataSettings, SeriesSettings
 from tourcast.scenarios.registry import AnyScenario
@@ -92,7 +92,7 @@ class Spec(Settings):
     )
     breaks: dict[Text, Break] = Field({}, description="Named lasting changes of level.")
     features: Features = Field(Features(), description="What learners see; holidays and events.")
-    models: dict[Text, Annotated[AnyModel, Field(discriminator="kind")]] = Field(
+    models: dict[Text, StatedModel] = Field(
         {}, description="Named models. Each built-in kind is already a name, with its default settings."
     )
     forecast: ForecastSettings = Field(ForecastSettings(), description="What to forecast.")

@@ -1,13 +1,17 @@
 """The models that a spec names: its own, the built-in kinds, and any passed from Python."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
-from tourcast.core.problems import Problem, SpecPath, suggest
+from tourcast.core.problems import InputError, Problem, SpecPath, suggest
 from tourcast.models.base import Model
+from tourcast.models.external.installed import Installed, installed_kinds
+from tourcast.models.extras import EXTRAS, check_available
 from tourcast.models.registry import MODEL_KINDS, built_in
 from tourcast.reading.settings import KNOWN, USUAL_FUTURE
 from tourcast.scenarios.backtest import BENCHMARK
 from tourcast.spec.model import Spec
+from tourcast.spec.origin import beside
 
 MOST_MEMBERS = 500
 
@@ -15,7 +19,11 @@ MOST_MEMBERS = 500
 class Names:
     def __init__(self, spec: Spec, own: Mapping[str, Model]) -> None:
         self.spec, self.own = spec, own
-        self.defined: dict[str, Model] = {**spec.models, **own}
+        path_of = partial(beside, spec.origin.folder)
+        self.defined: dict[str, Model] = {name: each.located(path_of) for name, each in spec.models.items()} | dict(own)
+        for _, name in self._references():
+            if name not in self.defined and name not in MODEL_KINDS and name in installed_kinds():
+                self.defined[name] = Installed(kind=name)
         self._sizes: dict[str, int | None] = {}
 
     def lookup(self, name: str) -> Model:
@@ -39,19 +47,33 @@ class Names:
             if 0 < (self._size(name) or 0) <= MOST_MEMBERS
         }
 
+    def unavailable(self) -> Iterator[Problem]:
+        """Kinds whose extra is not installed, and those of other packages that cannot be made."""
+        places = {name: path for path, name in reversed(list(self._references()))}
+        for name, path in (places | {name: ("models", name) for name in self.spec.models}).items():
+            model = self.defined.get(name)
+            yield from (problem.under(*path) for problem in check_available(model.kind if model else name))
+            if isinstance(model, Installed):
+                try:
+                    model.made()
+                except InputError as error:
+                    self._sizes[name] = None
+                    yield from (problem.under(*path) for problem in error.problems)
+
     def unknown(self) -> Iterator[Problem]:
         choices = [*self.defined, *filter(built_in, MODEL_KINDS)]
         for path, name in self._references():
             if name in MODEL_KINDS and name not in choices:
                 yield Problem.of("model_needs_settings", path, name=name)
             elif name not in choices:
-                yield Problem.of("unknown_model", path, fix=suggest(name, choices), name=name)
+                yield Problem.of("unknown_model", path, fix=suggest(name, [*choices, *installed_kinds()]), name=name)
 
     def malformed(self) -> Iterator[Problem]:
         in_cycles: set[str] = set()
         for name in self.defined:
             path = ("models", name)
-            if name in MODEL_KINDS or name == KNOWN:
+            # A spec may give the name of an extra to a model of its own.
+            if (name in MODEL_KINDS and name not in EXTRAS) or name == KNOWN:
                 yield Problem.of("built_in_name", path, name=name)
             elif name in self.own and name in self.spec.models:
                 yield Problem.of("name_also_passed", path, name=name)

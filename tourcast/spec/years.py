@@ -32,7 +32,7 @@ def in_own_years(spec: Spec) -> tuple[Spec, list[Problem], list[Notice]]:
             fields = type(value).model_fields
             new = {
                 name: bound(getattr(value, name), (*path, fields[name].alias or name))
-                for name in value.model_fields_set
+                for name in value.model_fields_set & fields.keys()
             }
             return value.model_copy(update=new)
         if isinstance(value, dict):

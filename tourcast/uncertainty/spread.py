@@ -16,6 +16,24 @@ _FARTHEST = 12.0  # in log units; keeps the rarest draws finite
 
 
 @dataclass(frozen=True)
+class OwnQuantiles:
+    """A forecaster's own quantiles, as distances from its points on the measure's scale."""
+
+    scores: Array
+    """Ascending: the quantiles of t at the same shares."""
+    distances: Array
+    """Share × series × horizon. NaN where it gave none."""
+
+    def at(self, score: float) -> Array:
+        """On a straight line between the nearest two. Beyond them the tail is that of t."""
+        if not self.scores[0] < score < self.scores[-1]:
+            return self.distances[-(score > 0)] * score / self.scores[-(score > 0)]
+        above = int(np.searchsorted(self.scores, score))
+        part = (score - self.scores[above - 1]) / (self.scores[above] - self.scores[above - 1])
+        return (1 - part) * self.distances[above - 1] + part * self.distances[above]
+
+
+@dataclass(frozen=True)
 class Spread:
     """A series' error is this period's surprise, the lasting parts of earlier surprises, and one error of judgement
     that holds throughout. Arrays are series × horizon, and are scales of t."""
@@ -38,10 +56,17 @@ class Spread:
     """For each of them, its smallest value above zero, such as one visitor."""
     lumps: Array
     """Lumpy series × sample, ascending: recent values over their mean."""
+    own: OwnQuantiles | None = None
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:
-        return cls(**{**output, "measure": Measure(**output["measure"])})
+        return cls(
+            **{
+                **output,
+                "measure": Measure(**output["measure"]),
+                "own": output["own"] and OwnQuantiles(**output["own"]),
+            }
+        )
 
     @property
     def scale(self) -> Array:
@@ -52,9 +77,11 @@ class Spread:
         tail, scale = 0.5 - level / 200, self.scale
 
         def side(centre: Array, share: float, sign: int) -> Array:
-            return moved(
-                centre, -sign * t_quantile(min(share, 0.99), DEGREES_OF_FREEDOM) * scale, self.offset, self.measure
-            )
+            score = -sign * t_quantile(min(share, 0.99), DEGREES_OF_FREEDOM)
+            errors = score * scale
+            if self.own:
+                errors = np.where(np.isnan(own := self.own.at(score)), errors, own)
+            return moved(centre, errors, self.offset, self.measure)
 
         # The tail on the alternative's side is mostly the alternative's own.
         lower, upper = (

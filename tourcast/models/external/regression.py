@@ -5,11 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, carry_both_ways, has_values
+from tourcast.core.arrays import Array, any_in_row, carry_both_ways, has_values, shifted
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.models.base import Model
+from tourcast.models.features import Features
 from tourcast.models.learners.base import long_wait
 from tourcast.models.learners.fitting import one_quiet_thread
 
@@ -17,7 +18,7 @@ _LEAST_VALUES = 4
 
 
 class SeriesRegression(Model):
-    feature_fields = ("events", "holidays", "use")
+    feature_fields = ("events", "holidays", "use", "driver_lags")
     seconds_each: ClassVar[float]
     """A rough cost of one short series."""
 
@@ -28,15 +29,17 @@ class SeriesRegression(Model):
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         now, length = past.n_periods, past.n_periods + future.horizon
-        columns = [np.hstack([past.drivers[name], future.drivers[name]]) for name in self.drivers_used(past)]
-        columns += [future.calendar[name] for name in self.features.dated]
+        named = regressors_of(self.features, past, future)
+        columns = list(named.values())
+        # The first periods have no earlier values of a driver to be fitted on.
+        unlagged = np.arange(now) < max((lag for _, lag in self.features.driver_columns(past).values()), default=0)
         paths, slopes = np.full((past.n_series, length), np.nan), np.full((len(columns), past.n_series), np.nan)
         with one_quiet_thread():
-            for row, values in enumerate(past.values):
+            for row, values in enumerate(np.where(unlagged, np.nan, past.values)):
                 seen = np.flatnonzero(~np.isnan(values))
-                first, peak = seen[0], values[seen].max()
                 if seen.size < _LEAST_VALUES:
                     continue
+                first, peak = seen[0], values[seen].max()
                 if peak == values[seen].min():
                     paths[row, first:] = peak
                     continue
@@ -50,11 +53,7 @@ class SeriesRegression(Model):
                 paths[row, first:] = peak * path
                 if coefficients is not None:
                     slopes[spreads > 0, row] = peak * coefficients / spreads[spreads > 0]
-        found = {
-            name: own
-            for name, own in zip([*self.drivers_used(past), *self.features.dated], slopes, strict=True)
-            if has_values(own)
-        }
+        found = {name: own for name, own in zip(named, slopes, strict=True) if has_values(own)}
         gappy = np.zeros(past.n_series, dtype=bool)
         for column in columns:
             gappy |= any_in_row(np.isnan(column) & ~np.isnan(paths))
@@ -80,6 +79,14 @@ class SeriesRegression(Model):
     @property
     def refits(self) -> int:
         return 1
+
+
+def regressors_of(features: Features, past: Panel, future: Future) -> dict[str, Array]:
+    """Series × (past + horizon), by name: the drivers, their lags, and the holidays and events."""
+    whole = {name: np.hstack([past.drivers[name], future.drivers[name]]) for name in features.drivers_used(past)}
+    columns = features.driver_columns(past).items()
+    drivers = {name: shifted(whole[driver], lag) if lag else whole[driver] for name, (driver, lag) in columns}
+    return drivers | {name: future.calendar[name] for name in features.dated}
 
 
 def _standardised(columns: list[Array], seen: Array, length: int) -> tuple[Array, Array]:

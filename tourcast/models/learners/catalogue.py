@@ -1,11 +1,11 @@
-"""The nine built-in learners: their scikit-learn classes, the parameters that a spec may set, and their costs.
+"""The built-in learners: their classes, the parameters that a spec may set, and their costs.
 
 The parameters are listed here, and not asked of scikit-learn, so that a spec is checked without importing it,
 and so that none can start threads or take hours.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tourcast.models.learners.shapley import forest_values, linear_values, tree_values
 from tourcast.models.learners.single import Explainer
@@ -44,16 +44,19 @@ class Entry:
     description: str
     regressor: str
     classifier: str
-    """Paths under `sklearn`."""
+    """Paths to import."""
     parameters: Mapping[str, Allowed]
     seconds: tuple[float, float]
     """Measured, for one fit of the default size: a fixed part, and a part for each row."""
     size: int = 1
     """The default number of trees or stages."""
     explainer: Explainer | None = None
+    fixed: Mapping[str, Value] = field(default_factory=dict)
+    """Parameters that are always given."""
 
 
-REGRESSION_ONLY = ("loss", "criterion", "positive")
+OF_OTHER_TASK = {"classify": ("loss", "criterion", "positive", "objective"), "regress": ("C",)}
+"""One model may serve both tasks, so each passes over the other's parameters."""
 SIZES = ("n_estimators", "max_iter")
 
 _MANY = 1_000_000
@@ -77,15 +80,15 @@ _CRITERION = {"criterion": Allowed(words=("squared_error", "absolute_error"))}
 _FOREST = _TREE | _CRITERION | {"n_estimators": _SIZE, "bootstrap": _FLAG}
 
 
-def _twins(path: str) -> tuple[str, str]:
-    return f"{path}Regressor", f"{path}Classifier"
+def _twins(path: str, library: str = "sklearn") -> tuple[str, str]:
+    return f"{library}.{path}Regressor", f"{library}.{path}Classifier"
 
 
 CATALOGUE = {
     "linear": Entry(
         "Least squares on the features; for classes, logistic regression.",
-        "linear_model.LinearRegression",
-        "linear_model.LogisticRegression",
+        "sklearn.linear_model.LinearRegression",
+        "sklearn.linear_model.LogisticRegression",
         {"fit_intercept": _FLAG, "positive": _FLAG, "C": Allowed(real=(1e-6, _MANY))},
         (0.001, 2e-7),
         explainer=linear_values,
@@ -158,5 +161,19 @@ CATALOGUE = {
         (0.02, 5e-6),
         100,
         tree_values,
+    ),
+    "lightgbm": Entry(
+        "LightGBM: 100 trees of up to 31 leaves, each fitted to the errors left by those before.",
+        *_twins("LGBM", "lightgbm"),
+        _SEEDED
+        | {"n_estimators": _SIZE, "learning_rate": Allowed(real=(1e-6, 1)), "num_leaves": Allowed(whole=(2, 4096))}
+        | {"max_depth": Allowed(whole=(-1, 1000)), "min_child_samples": Allowed(whole=(1, _MANY))}
+        | {"subsample": _SHARE, "colsample_bytree": _SHARE, "objective": Allowed(words=("l2", "l1", "huber"))}
+        | {"reg_alpha": Allowed(real=(0, _MANY)), "reg_lambda": Allowed(real=(0, _MANY))},
+        (0.015, 4e-6),
+        100,
+        tree_values,
+        {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_row_wise": True}
+        | {"subsample_freq": 1, "importance_type": "gain"},
     ),
 }

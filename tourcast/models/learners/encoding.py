@@ -41,6 +41,7 @@ class Encoder:
         self.panel, self.scale, self.in_time = panel, features[0].scale, sample is None
         self.names = tuple(dict.fromkeys(name for own in features for name in own.columns(panel)))
         self.lags = {name: lag for own in features for name, lag in own.lags_used(panel).items()}
+        self._drivers = {name: column for own in features for name, column in own.driver_columns(panel).items()}
         cells = _observed_by_period(panel) if sample is None else sample
         self._trained = np.zeros((panel.n_series, panel.n_periods + future.horizon), dtype=bool)
         self._trained[cells] = True
@@ -70,7 +71,7 @@ class Encoder:
             x=np.where(np.isnan(x), self._fill, x),
             y=self._scaled(self._values[cells], self._unit[cells]),
             names=self.names,
-            categorical=np.array([name not in (*self.panel.drivers, *self.lags) for name in self.names], dtype=bool),
+            categorical=np.array([name not in (*self._drivers, *self.lags) for name in self.names], dtype=bool),
             series=series,
             ordinal=self.panel.start + position,
             unit=self._unit[cells],
@@ -118,13 +119,14 @@ class Encoder:
     def _grid(self, name: str, future: Future) -> Array:
         """One column, as series × (past + horizon). Scaled years count from the first; keys are coded in order."""
         panel = self.panel
-        if name in panel.drivers:
-            values = np.hstack([panel.drivers[name], future.drivers[name]])
+        if name in self._drivers:
+            driver, lag = self._drivers[name]
+            values = np.hstack([panel.drivers[driver], future.drivers[driver]])
             seen = values[self._trained & ~np.isnan(values)]
             # A flag or a temperature has no level to be a multiple of.
             relative = bool((seen >= 0).all() and (seen > 0).sum() >= _MOSTLY * seen.size)
             self._drivers_grow |= relative
-            divisor = self._divisor(values, relative)
+            divisor, values = self._divisor(values, relative), shifted(values, lag) if lag else values
             return self._scaled(values, divisor) if relative else values / divisor
         if name in panel.key_names:
             labels = [key[panel.key_names.index(name)] for key in panel.keys]
@@ -154,6 +156,7 @@ class Encoder:
         # A lag from before the series began is no gap to fill: such rows go, if most rows can stay.
         began = self.panel.start + (~np.isnan(self.panel.values)).argmax(axis=1)
         whole = usable & (rows.ordinal - max(self.lags.values(), default=0) >= began[rows.series])
+        whole &= rows.ordinal - max((lag for _, lag in self._drivers.values()), default=0) >= self.panel.start
         return whole if 2 * whole.sum() >= usable.sum() else usable
 
 

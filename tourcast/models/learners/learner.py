@@ -12,9 +12,9 @@ from pydantic import Field, WithJsonSchema, field_validator
 
 from tourcast.core.arrays import Array
 from tourcast.core.panel import Panel
-from tourcast.core.problems import Invalid, Problem, SpecPath, suggest
+from tourcast.core.problems import InputError, Invalid, Problem, SpecPath, suggest
 from tourcast.core.settings import Many
-from tourcast.models.learners.catalogue import CATALOGUE, REGRESSION_ONLY, SIZES, Entry
+from tourcast.models.learners.catalogue import CATALOGUE, OF_OTHER_TASK, SIZES, Entry
 from tourcast.models.learners.fitting import UNSPLIT, Fitted
 from tourcast.models.learners.single import Explainer, SingleLearner, Task
 from tourcast.models.learners.table import FeatureTable
@@ -26,10 +26,10 @@ Parameter = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean
 
 
 class BuiltInLearner(SingleLearner):
-    """One of scikit-learn's estimators, fitted to the `features` of all series at once."""
+    """One of scikit-learn's estimators, or LightGBM's, fitted to the `features` of all series at once."""
 
-    kind: Literal["linear", "knn", "dt", "rf", "et", "bagging", "ada", "gb", "hgb"]
-    params: dict[str, Parameter] = Field({}, description="scikit-learn's parameters, as in `{max_depth: 4}`.")
+    kind: Literal["linear", "knn", "dt", "rf", "et", "bagging", "ada", "gb", "hgb", "lightgbm"]
+    params: dict[str, Parameter] = Field({}, description="The library's parameters, as in `{max_depth: 4}`.")
     tune: dict[str, Annotated[Many[Parameter], Field(min_length=1)]] = Field(
         {},
         description="Values to try, as in `{max_depth: [2, 3, 4]}`. Every combination is scored on inner folds, "
@@ -54,11 +54,14 @@ class BuiltInLearner(SingleLearner):
         return self.entry.description + (f" Here {', '.join(settings)}." if settings else "")
 
     def estimator(self, task: Task, *, seed: int) -> Any:
-        module, name = (self.entry.classifier if task == "classify" else self.entry.regressor).split(".")
-        estimator = getattr(import_module(f"sklearn.{module}"), name)()
-        wanted = {key: self.entry.parameters[key].admitted(value) for key, value in self.params.items()}
-        heeded = estimator.get_params().keys() - (REGRESSION_ONLY if task == "classify" else ())
-        return estimator.set_params(**{k: v for k, v in ({"random_state": seed} | wanted).items() if k in heeded})
+        module, name = (self.entry.classifier if task == "classify" else self.entry.regressor).rsplit(".", 1)
+        estimator = getattr(import_module(module), name)(**self.entry.fixed)
+        taken = estimator.get_params().keys()
+        stated = (key for key in self.params if key not in OF_OTHER_TASK[task])
+        wanted = {key: self.entry.parameters[key].admitted(self.params[key]) for key in stated}
+        if unknown := sorted(wanted.keys() - taken):
+            raise InputError(Problem.of("parameter_not_taken", ("models",), estimator=name, names=unknown))
+        return estimator.set_params(**dict.fromkeys(taken & {"random_state"}, seed) | wanted)
 
     @property
     def explainer(self) -> Explainer | None:

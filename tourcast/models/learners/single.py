@@ -51,7 +51,7 @@ class SingleLearner(TableModel):
             importances = getattr(estimator, "feature_importances_", None)
             if importances is not None:
                 names = (training.names[column] for column in columns)
-                details["importances"] = dict(zip(names, np.nan_to_num(importances).tolist(), strict=True))
+                details["importances"] = dict(zip(names, _as_shares(importances), strict=True))
         return FittedEstimator(estimator, self.features, self.explainer if np.ptp(y) else None, details=details)
 
     def _fitted_estimator(self, task: Task, x: Array, y: Array, seed: int) -> Any:
@@ -100,6 +100,11 @@ class FittedEstimator(Fitted):
         if adds_up(values, self.scores(rows), self.scores(background).mean()):
             return values
         return super().shap_values(rows, background, seed)
+
+
+def _as_shares(importances: Array) -> list[float]:
+    sizes = np.nan_to_num(np.asarray(importances, dtype=float))
+    return (sizes / (sizes.sum() or 1)).tolist()
 
 
 def _inputs(rows: FeatureTable, columns: list[int]) -> Array:
