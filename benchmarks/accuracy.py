@@ -48,7 +48,7 @@ def auto_ets(
 def on_the_competition(peer: str, folder: Path) -> None:
     everything: dict[str, list[tuple[pd.DataFrame, float]]] = {"auto": [], "AutoETS": []}
     alone = []
-    for frequency in FREQUENCIES:
+    for frequency in ("yearly", "quarterly", "monthly"):
         per_year = FREQUENCIES[frequency].per_year
         training, test = competition(frequency)
         training.to_csv(folder / "data.csv", index=False)
@@ -81,7 +81,7 @@ def on_the_competition(peer: str, folder: Path) -> None:
 
 def inside_the_training_parts() -> None:
     print("Competition, four origins inside the training parts")
-    for frequency in FREQUENCIES:
+    for frequency in ("yearly", "quarterly", "monthly"):
         per_year = FREQUENCIES[frequency].per_year
         training, test = competition(frequency)
         backtest = {"kind": "backtest", "horizon": test.period.nunique(), "folds": 4, "step": per_year + 1}

@@ -28,7 +28,7 @@ def competition(frequency: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "specs" / "data"
-    for name in FREQUENCIES:
+    for name in ("yearly", "quarterly", "monthly"):
         file = folder / f"tourism_competition_{name}.csv"
         competition(name)[0].to_csv(file, index=False)
         print(file)

@@ -28,7 +28,7 @@ from tourcast.spec.loading import Draft
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
 from tourcast.spec.outlook_checks import check_driver_settings, check_measures
-from tourcast.spec.years import in_own_years
+from tourcast.spec.years import in_own_years, with_dates_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +92,7 @@ def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, 
         inputs = read_inputs(spec, data)
     except InputError as error:
         raise spec.origin.error([*draft.problems, *error.problems]) from None
+    spec = with_dates_on(spec, inputs.panel.timeline.frequency)
     if too_much := [*check_horizon(spec, inputs.panel), *check_totals(spec, inputs.panel)]:
         draft.with_problems(too_much).finished()
     context = _context(spec, inputs, names.resolved())

@@ -15,7 +15,7 @@ from tourcast.aggregate.totals import Hierarchy
 from tourcast.core.arrays import Array, blocks, ratio
 from tourcast.core.figures import Figure, figures_of
 from tourcast.core.paths import bounds_of
-from tourcast.core.timeline import Timeline
+from tourcast.core.timeline import DAILY, MONTHLY, YEARLY, Timeline
 from tourcast.effects.roster import Roster
 from tourcast.uncertainty.simulate import path_count
 
@@ -30,6 +30,9 @@ class Bands:
     """Level × node × period."""
     upper: Array
 
+    def part(self, periods: slice) -> "Bands":
+        return Bands(self.point[:, periods], self.lower[..., periods], self.upper[..., periods])
+
 
 @dataclass(frozen=True)
 class Projection:
@@ -43,6 +46,8 @@ class Projection:
     """The other measures, their ratios and their real terms."""
     overridden: Mapping[str, Overridden] = field(default_factory=dict)
     """By measure."""
+    months: Bands | None = None
+    """On daily data, the months that the forecast completes, made up like the years."""
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:
@@ -52,6 +57,7 @@ class Projection:
             output["targets"],
             {name: cls.from_output(each) for name, each in output["further"].items()},
             {name: Overridden(**each) for name, each in output["overridden"].items()},
+            output["months"] and Bands(**output["months"]),
         )
 
     def of(self, measure: str | None) -> "Projection":
@@ -63,7 +69,12 @@ def years_of(rosters: Iterable[Roster], horizon: int) -> Timeline:
     """The years that a forecast completes, together with the estimates of values that are late."""
     first = min(rosters, key=Roster.known_until)
     timeline, late = first.panel.timeline, first.panel.n_periods - first.known_until()
-    return timeline.between(timeline.start, timeline.stop - late).years_completed(late + horizon)
+    return timeline.between(timeline.start, timeline.stop - late).completed(YEARLY, late + horizon)
+
+
+def months_of(timeline: Timeline, horizon: int) -> Timeline:
+    """The months that a forecast of days completes. Weeks make no months."""
+    return timeline.completed(MONTHLY, horizon) if timeline.frequency == DAILY else Timeline(MONTHLY, 0, 0)
 
 
 def project(
@@ -77,6 +88,7 @@ def project(
         panel.timeline.spans(years_of(rosters, horizon)),
         panel.n_periods - min(map(Roster.known_until, rosters)),
     )
+    months = panel.timeline.spans(months_of(panel.timeline, horizon))
     count = path_count(max(panel.n_series, n_totals) * horizon)
     chain = Chain(quantities, late, years, count)
     picked = [lead.roster.picked(target.where) for target in targets]
@@ -88,7 +100,7 @@ def project(
         for each in figures_of(name, quantity.per, quantity.deflator is not None)
     }
     sheets = {
-        name: _Sheet(each, quantities[each.measure], groups, totals, chain.centre, years, levels)
+        name: _Sheet(each, quantities[each.measure], groups, totals, chain.centre, [*years, *months], levels)
         for name, each in figures.items()
     }
 
@@ -124,6 +136,13 @@ def project(
         name: Projection(*sheet.bands(hierarchy, quantities.get(sheet.figure.bottom or "")))
         for name, sheet in sheets.items()
     }
+    if panel.timeline.frequency == DAILY:
+        published = {
+            name: replace(
+                each, years=each.years.part(slice(len(years))), months=each.years.part(slice(len(years), None))
+            )
+            for name, each in published.items()
+        }
     overridden = {name: link.overridden for name, link in chain.links.items() if link.overridden}
     return replace(published.pop(value), targets=assessed, further=published, overridden=overridden)
 

@@ -50,7 +50,7 @@ class Target(Selection):
 
     def assess(self, timeline: Timeline, forecast: Callable[[slice], float], draws: Array) -> dict[str, Any]:
         """`forecast` gives the one total that it is about over any span, and `draws` are that total's outcomes."""
-        span, year = timeline.span(self.period), timeline.per_year
+        span = timeline.span(self.period)
 
         def value(years_back: int) -> float:
             return forecast(timeline.span(self.period.years_before(years_back)))
@@ -62,8 +62,9 @@ class Target(Selection):
             return result | {"status": "unknown"}
         if span.stop <= len(timeline):
             return result | {"status": "met" if reached.all() else "missed"}
-        for back in range(-((len(timeline) - span.stop) // year), span.start // year + 1):
-            if value(back) > 0:
+        for back in range(1, span.start // timeline.season_length + 2):
+            earlier = timeline.span(self.period.years_before(back))
+            if earlier.start >= 0 and earlier.stop <= len(timeline) and value(back) > 0:
                 base = str(self.period.years_before(back))
                 growth = (self.level / value(back)) ** (1 / back) - 1
                 return result | {

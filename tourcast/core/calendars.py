@@ -5,11 +5,15 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tourcast.core.arrays import Array
 from tourcast.core.timeline import MONTHLY, Timeline
+
+if TYPE_CHECKING:
+    from holidays import HolidayBase
 
 LEAP_DAY = "leap_day"
 
@@ -41,6 +45,8 @@ def days_per_period(name: str, timeline: Timeline) -> Array:
     years = timeline.calendar_years
     if name in FEASTS:
         counts = _counted(FEASTS[name](years), timeline)
+    elif timeline.counts_days:
+        counts = _counted(((day, 1) for year in years for day in holiday_table(name, year)), timeline)
     else:
         months = timeline.months
         counts = np.concatenate([_public_holidays(name, year) for year in years])[months.start % 12 :][: len(months)]
@@ -98,22 +104,24 @@ def _public_holidays(country: str, year: int) -> Array:
     known = (each for each in towards_present if _is_in_table(country, each))
     years = [year] if _is_in_table(country, year) else list(islice(known, _USUAL_YEARS)) or [year]
     timelines = {each: Timeline(MONTHLY, each * 12, (each + 1) * 12) for each in years}
-    return np.mean([_counted(((day, 1) for day in _table(country, each)), timelines[each]) for each in years], axis=0)
+    return np.mean(
+        [_counted(((day, 1) for day in holiday_table(country, each)), timelines[each]) for each in years], axis=0
+    )
 
 
 def _is_in_table(country: str, year: int) -> bool:
     """Some tables stop. Others go on with the fixed dates alone, when those of their lunar feasts run out."""
-    usual = np.median([len(_table(country, each)) for each in _WELL_KNOWN_YEARS])
-    return bool(len(_table(country, year)) > _LEAST_SHARE_OF_DAYS * usual)
+    usual = np.median([len(holiday_table(country, each)) for each in _WELL_KNOWN_YEARS])
+    return bool(len(holiday_table(country, year)) > _LEAST_SHARE_OF_DAYS * usual)
 
 
 @cache
-def _table(country: str, year: int) -> tuple[datetime.date, ...]:
+def holiday_table(country: str, year: int) -> "HolidayBase":
     import holidays
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # some countries' tables warn of years that are only estimated
-        return tuple(holidays.country_holidays(country, years=year))
+        return holidays.country_holidays(country, years=year, language="en_US", expand=False)
 
 
 _HIJRI = {

@@ -12,7 +12,7 @@ _YEARS_BLANK = 2  # running, for a season that never had a figure; one more for 
 def with_closed_seasons(panel: Panel) -> tuple[Panel, tuple[Notice, ...]]:
     """A season that is blank year after year is zero, for as long as the series goes on."""
     year, seen = panel.timeline.season_length, ~np.isnan(panel.values)
-    if panel.measure.is_rate or year == 1 or seen.all():
+    if panel.measure.is_rate or year == 1 or seen.all() or panel.timeline.counts_days:  # those are read so
         return panel, ()
     latest, position = latest_seen(seen), np.arange(panel.n_periods)
     blank = ~seen & (latest >= 0) & (run_lengths(~seen) < year)

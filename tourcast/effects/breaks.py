@@ -11,7 +11,7 @@ from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem
 from tourcast.core.settings import Change, When
-from tourcast.core.timeline import MONTHLY
+from tourcast.core.timeline import DAILY
 from tourcast.core.window import Selection
 from tourcast.effects.base import Removal
 from tourcast.effects.expected import expected_path
@@ -58,7 +58,7 @@ class Breaks:
             return Removal.of(past, horizon)
         factor, now = np.ones((past.n_series, past.n_periods + horizon)), past.n_periods
         notices: tuple[Notice, ...] = ()
-        ordered = sorted(self.breaks, key=lambda item: item.from_.first(MONTHLY))
+        ordered = sorted(self.breaks, key=lambda item: item.from_.first(DAILY))
         cuts = [past.timeline.span(item.from_).start for item in ordered]
         for item, cut in zip(ordered, cuts, strict=True):
             rows = past.matching(item.where)

@@ -11,7 +11,7 @@ import numpy as np
 from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, ratio, shifted
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
-from tourcast.core.timeline import YEARLY
+from tourcast.core.timeline import DAILY, WEEK, YEARLY
 from tourcast.effects.base import Removal, Replaced
 
 _YEARS_LATE, _YEARS_LATE_YEARLY = 1, 2  # beyond which a series has ended
@@ -90,12 +90,12 @@ class Roster:
     def completed(self) -> Array:
         """The joined values with estimates. A late series goes on as it lately has, and does what the others did as
         far as enough of them have reported."""
-        given, year = self.joined(self.panel.values), self.panel.per_year
+        given, year = self.joined(self.panel.values), self.panel.timeline.season_length
         values, recent = given.copy(), max(year // 4, 1)
 
         def moved(now: slice, lag: int) -> tuple[Array, float, float]:
             """How each series and all together changed from `lag` periods before, and how far to trust the latter."""
-            before = shifted(values[:, : now.stop], lag)[:, now]
+            before = shifted(values[:, max(now.start - lag, 0) : now.stop], lag)[:, now.start - now.stop :]
             later, earlier = np.where(np.isnan(given[:, now] + before), 0, [given[:, now], before]).sum(axis=2)
             share = float(ratio(earlier.sum(), np.nansum(before), otherwise=0))
             trust = min(share / (share + _SHARE_TO_TRUST) * (1 + 3 * _SHARE_TO_TRUST), 1)
@@ -109,8 +109,10 @@ class Roster:
                     np.nan_to_num(each, nan=1).clip(1 / _MOST_DRIFT, _MOST_DRIFT)[fresh]
                     for each in (own, ratio(own, together))
                 )
-            _, together, trust = moved(slice(now, now + 1), 1)
-            estimate = values[:, now - 1] * together**trust
+            lag = WEEK if self.panel.timeline.frequency == DAILY and now >= WEEK else 1
+            _, together, trust = moved(slice(now, now + 1), lag)
+            estimate = values[:, now - lag] * together**trust
+            estimate = np.where(np.isnan(estimate), values[:, now - 1], estimate)
             if now >= year:
                 _, together, trust = moved(slice(now, now + 1), year)
                 by_season = values[:, now - year] * (drift * together) ** trust * trend ** (1 - trust)

@@ -30,6 +30,8 @@ class Model(Settings):
     """Whether its drivers are removed as an effect, in place of being shown to it."""
     heeds_long_run: ClassVar[bool] = False
     """Whether it follows `Future.long_run_growth`."""
+    takes_days: ClassVar[bool] = False
+    """Whether it can forecast daily and weekly data."""
     reconciles: ClassVar[bool] = False
     """Whether totals may be forecast in their own right and reconciled with the parts."""
 

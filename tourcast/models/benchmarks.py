@@ -8,6 +8,7 @@ from pydantic import Field
 from tourcast.core.arrays import Array, carry_by_season, carry_forward, latest_seen, padded, ratio
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.panel import Panel
+from tourcast.core.timeline import DAILY, WEEK
 from tourcast.models.base import Model
 
 
@@ -17,6 +18,8 @@ class Benchmark(Model):
     ignore_shocks: bool = Field(
         True, description="Take the data as it is. `false` applies the rule to the past without its shocks."
     )
+
+    takes_days = True
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         origins = np.array(future.replay_from, dtype=int)
@@ -46,7 +49,8 @@ class Naive(Benchmark):
 
 
 class SeasonalNaive(Benchmark):
-    """The latest value of the same month or quarter, repeated; on yearly data, the latest value."""
+    """The latest value of the same month or quarter, repeated; on yearly data, the latest value. A day or a week
+    repeats that of 52 weeks before."""
 
     kind: Literal["seasonal_naive"] = "seasonal_naive"
 
@@ -54,6 +58,9 @@ class SeasonalNaive(Benchmark):
         year = past.timeline.season_length
         by_season = carry_by_season(padded(past.values, before=year), year)
         points = by_season[:, origins[:, None] + np.arange(horizon) % year]
+        if past.timeline.frequency == DAILY:
+            by_weekday = carry_by_season(padded(past.values, before=WEEK), WEEK)
+            points = np.where(np.isnan(points), by_weekday[:, origins[:, None] + np.arange(horizon) % WEEK], points)
         # A season that has not been seen yet takes the latest value.
         return np.where(np.isnan(points), carry_forward(past.values)[:, origins - 1, None], points)
 

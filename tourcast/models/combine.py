@@ -30,6 +30,8 @@ class Vote(Ensemble):
         None, description="One for each member. By default they are equal."
     )
 
+    takes_days = True
+
     @model_validator(mode="after")
     def _weighs_each(self) -> Self:
         if self.weights is not None and len(self.weights) != len(self.of):

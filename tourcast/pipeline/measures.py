@@ -15,7 +15,7 @@ from tourcast.core.panel import Panel
 from tourcast.core.settings import Settings, Text, When
 from tourcast.core.timeline import Period
 from tourcast.effects.roster import Roster
-from tourcast.effects.shocks.effect import Shocks
+from tourcast.effects.shocks.detection import episodes_of
 from tourcast.effects.shocks.episodes import floored_logs
 from tourcast.models.base import Model
 from tourcast.pipeline.prediction import Prediction
@@ -115,10 +115,13 @@ def rosters_of(panel: Panel, measures: Iterable[FurtherMeasure]) -> dict[str, Ro
 def _is_distorted(panel: Panel, setup: Setup) -> Array:
     """Series × past: where demand had collapsed. A series that has under a year besides keeps it all."""
     distorted, logs = np.zeros(panel.values.shape, dtype=bool), floored_logs(panel.values, panel.per_year)[0]
-    for episode in Shocks(
-        tuple(shock for shock in setup.shocks if shock.has_begun(panel)), setup.detect_shocks
-    ).episodes(panel):
-        distorted[episode.series] |= episode.depth(logs[episode.series], panel.per_year) > _DISTORTED
+    for episode in episodes_of(
+        panel, tuple(each for each in setup.shocks if each.has_begun(panel)), setup.detect_shocks
+    ):
+        if panel.timeline.counts_days:
+            distorted[episode.series, episode.first : episode.stop] = True
+        else:
+            distorted[episode.series] |= episode.depth(logs[episode.series], panel.per_year) > _DISTORTED
     return distorted & ((~distorted & ~np.isnan(logs)).sum(axis=1) >= panel.per_year)[:, None]
 
 

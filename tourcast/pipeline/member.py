@@ -19,6 +19,7 @@ from tourcast.effects.breaks import Breaks
 from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
 from tourcast.effects.closures import BeforeOpening, ClosedSeasons
+from tourcast.effects.days.expected import effects_on_days
 from tourcast.effects.elasticities import DriverPath, Elasticities
 from tourcast.effects.judgement import BegunSteps
 from tourcast.effects.roster import LateAndRenamed
@@ -36,14 +37,19 @@ def effects_for(
 ) -> list[Effect]:
     """Those that shape a series' level, in the order in which they are removed."""
     shocks = () if model.ignore_shocks else setup.shocks
-    spared = explained_by_drivers(past, model, setup)
-    spared[list(setup.spared)] = True
-    collapses = Shocks(shocks, setup.detects_for(model), LearnedCalendar(calendar, model.feasts), spared)
-    return [
+    as_stated: list[Effect] = [
         LateAndRenamed(estimate=model.needs_cleaning),
         BegunSteps(tuple((each, each.step) for each in setup.begun_steps if each.step and each.driver is None)),
         StatedEvents(model.features),
         Breaks(setup.breaks, inside_any(shocks, past)),
+    ]
+    if past.timeline.counts_days:
+        return [*as_stated, *effects_on_days(model, shocks, setup.detects_for(model))]
+    spared = explained_by_drivers(past, model, setup)
+    spared[list(setup.spared)] = True
+    collapses = Shocks(shocks, setup.detects_for(model), LearnedCalendar(calendar, model.feasts), spared)
+    return [
+        *as_stated,
         BeforeOpening(),
         ClosedSeasons(hidden=model.needs_cleaning),
         Elasticities(drivers, collapses),

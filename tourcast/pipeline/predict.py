@@ -4,6 +4,7 @@ The past is cut before it gets here, so nothing in this module or below it can s
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from tourcast.core.panel import Panel
 from tourcast.effects.roster import Roster
 from tourcast.models.base import Model
 from tourcast.models.combine import mean_forecast, weighted_mean
+from tourcast.models.days.model import on_its_data
 from tourcast.pipeline.member import Member
 from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.setup import Setup
 from tourcast.uncertainty.calibrate import calibrate
+from tourcast.uncertainty.days import calibrate_days
 from tourcast.uncertainty.own_quantiles import with_own_quantiles
 from tourcast.uncertainty.replay import ReplayPlan
 from tourcast.uncertainty.spread import Spread
@@ -25,7 +28,7 @@ from tourcast.uncertainty.spread import Spread
 def predict(past: Panel, model: Model, horizon: int, setup: Setup, *, intervals: bool = True) -> Prediction:
     """Each member of a vote goes through its own effects, as it would alone."""
     setup, shares = setup.narrowed(model, past), model.shares()
-    members = [Member.prepared(part, past, horizon, setup, _points) for part, _ in shares]
+    members = [Member.prepared(on_its_data(part, past), past, horizon, setup, _points) for part, _ in shares]
     weights = [weight for _, weight in shares]
     disturbed = np.any([member.removal.disturbed for member in members], axis=0)
     observed = np.where(disturbed | np.isnan(members[0].usual.values), np.nan, past.values)
@@ -71,7 +74,8 @@ def _spread(
     factor = weighted_mean([removal.factor for removal in removals], weights)
     usual = observed / factor[:, : past.n_periods]
     estimated = [removal.usual.estimated for removal in removals if removal.usual.estimated is not None]
-    return calibrate(
+    holidays = tuple(dict.fromkeys(name for member in members for name in member.model.features.holidays))
+    return (partial(calibrate_days, holidays=holidays) if past.timeline.counts_days else calibrate)(
         replace(past, values=past.measure.bounded(usual), estimated=np.any(estimated, axis=0) if estimated else None),
         plan,
         past.measure.bounded(forecast.replays / plan.outcomes(factor[:, : past.n_periods])),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tourcast.core.arrays import Array
 from tourcast.pipeline.prediction import Prediction
+from tourcast.results.days import day_parameters
 from tourcast.results.tables import fitted_figures, key_columns, measure_column
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ def _of_details(details: Mapping[str, Any]) -> Iterator[tuple[str, Array]]:
         yield f"elasticity_spread.{each['driver']}", np.where(each["series"], each["spread"], np.nan)
     for key, prefix in (("coefficients", "coefficient"), ("calendar_effects", "holiday")):
         yield from ((f"{prefix}.{name}", values) for name, values in details.get(key, {}).items())
+    yield from day_parameters(details)
     if "long_run_growth" in details:
         yield "long_run_growth", details["long_run_growth"]
     if "powers" in details:

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tourcast.aggregate.projection import Projection, years_of
+from tourcast.aggregate.projection import Projection, months_of, years_of
 from tourcast.aggregate.totals import Hierarchy, weights_through
 from tourcast.core.arrays import Array, any_in_row
 from tourcast.core.figures import figures_of, real_name
 from tourcast.core.notices import Notice, merged
 from tourcast.core.steps import Step
-from tourcast.core.timeline import YEARLY
+from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.effects.base import MeasuredShock
 from tourcast.effects.shocks.detection import collapse_names
 from tourcast.engine.runner import Outcome
@@ -54,6 +54,7 @@ class Results:
         }
         """What is published: the value first, then each measure with those derived from it."""
         self.years = years_of(self.rosters.values(), self.horizon)
+        self.months = months_of(self.panel.timeline, self.horizon)
         self.weights = weights_through(self.panel, self.horizon)
         """Series × (past + horizon): what a rate is averaged by. None for counts."""
         self.folder: Path | None = None
@@ -116,6 +117,11 @@ class Results:
     @cached_property
     def forecast(self) -> pd.DataFrame:
         return tables.forecast(self, yearly=False)
+
+    @cached_property
+    def forecast_monthly(self) -> pd.DataFrame:
+        """Whole months only, and empty unless the data is daily."""
+        return tables.forecast_monthly(self)
 
     @cached_property
     def forecast_yearly(self) -> pd.DataFrame:
@@ -210,11 +216,12 @@ class Results:
     def growth_parts(self) -> dict[str, Array]:
         return growth_parts(self)
 
-    def yearly_basis(self, measure: str | None = None) -> Array:
-        """Node × year: what each of `years` is made of."""
-        now, basis = self.panel.n_periods, np.empty((len(self.nodes), len(self.years)), dtype=object)
+    def yearly_basis(self, measure: str | None = None, months: Timeline | None = None) -> Array:
+        """Node × year: what each of `years`, or of `months`, is made of."""
+        spans = self.panel.timeline.spans(self.years if months is None else months)
+        now, basis = self.panel.n_periods, np.empty((len(self.nodes), len(spans)), dtype=object)
         late = (self.rosters[measure] if measure else self.roster).late
-        for column, span in enumerate(self.panel.timeline.spans(self.years)):
+        for column, span in enumerate(spans):
             estimated = ~self.hierarchy.wholly_in(~any_in_row(late[:, span]))
             plain, partly = (
                 " + ".join(["actuals"] * (span.start < now) + estimates + ["forecast"] * (span.stop > now))

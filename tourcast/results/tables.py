@@ -10,7 +10,7 @@ import pandas as pd
 from tourcast.aggregate.projection import Bands, Projection
 from tourcast.core.arrays import Array, latest_seen
 from tourcast.core.figures import MEASURE, ratio_name
-from tourcast.core.timeline import YEARLY
+from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.pipeline.prediction import Prediction
 from tourcast.results.parts import ModelResult
 from tourcast.scenarios.base import ScenarioResult
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 NAMES = (
     "forecast",
+    "forecast_monthly",
     "forecast_yearly",
     "history",
     "metrics",
@@ -62,6 +63,18 @@ def forecast(results: "Results", yearly: bool) -> pd.DataFrame:
             columns["unadjusted"] = _bands(unadjusted.of(figure), yearly).point
         frames.append(_over_future(results, figure, yearly, columns))
     return pd.concat(frames, ignore_index=True)
+
+
+def forecast_monthly(results: "Results") -> pd.DataFrame:
+    frames = []
+    for (name, made), figure in product(results.models.items(), results.figures):
+        if bands := made.projection.of(figure).months:
+            columns = {"model": name, **_band_columns(results, bands)}
+            unadjusted = results.unadjusted if name == results.headline else results.unadjusted and made.projection
+            if plain := unadjusted and unadjusted.of(figure).months:
+                columns["unadjusted"] = plain.point
+            frames.append(_over_future(results, figure, True, columns, results.months))
+    return pd.concat(frames, ignore_index=True) if frames else results.forecast_yearly[:0]
 
 
 def history(results: "Results") -> pd.DataFrame:
@@ -212,15 +225,18 @@ def _band_columns(results: "Results", bands: Bands) -> dict[str, Any]:
     return columns
 
 
-def _over_future(results: "Results", figure: str, yearly: bool, columns: Mapping[str, Any]) -> pd.DataFrame:
-    """A row for each node and forecast period, or year, from node × period arrays."""
+def _over_future(
+    results: "Results", figure: str, yearly: bool, columns: Mapping[str, Any], months: Timeline | None = None
+) -> pd.DataFrame:
+    """A row for each node and forecast period, or year, or each of `months`, from node × period arrays."""
     measure = results.figures[figure].measure
-    periods = (results.years if yearly else results.panel.timeline.following(results.horizon)).names
+    sums = results.years if months is None else months
+    periods = (sums if yearly else results.panel.timeline.following(results.horizon)).names
     running = ~results.hierarchy.wholly_in(results.rosters[measure].ended)
     node, position = cells = np.broadcast_to(running[:, None], (len(running), len(periods))).nonzero()
     flat = {name: values if isinstance(values, str) else values[cells] for name, values in columns.items()}
     if yearly:
-        flat["basis"] = results.yearly_basis(measure)[cells]
+        flat["basis"] = results.yearly_basis(measure, months)[cells]
     return _located(results, figure, results.nodes, node, periods, position, flat)
 
 

@@ -20,6 +20,7 @@ BENCHMARK = "seasonal_naive"
 
 _DEFAULT_FOLDS = 4
 _SERIES_FOLDS_ENOUGH = 400
+_DAYS_APART = 91  # so that four origins of days or weeks fall in the four seasons
 
 
 class Backtest(Temporal):
@@ -81,15 +82,16 @@ class DefaultBacktest(Backtest):
     def fitting(cls, context: Context) -> Self | None:
         """As far ahead as the forecast if the data allows. None if the data is too short to hold anything out."""
         panel = context.panel
-        spare = panel.n_periods - max(panel.per_year, 2, panel.n_periods // 2)
+        step = _DAYS_APART // panel.timeline.frequency.days if panel.timeline.counts_days else panel.per_year
+        spare = panel.n_periods - max(step, 2, panel.n_periods // 2)
         if spare < 1:
             return None
         horizon = min(context.horizon, max(2 * panel.per_year, 4), max(spare * 2 // 3, 1))
         # Many series give a sound score from one origin; a few need several.
         wanted = min(_DEFAULT_FOLDS, -(-_SERIES_FOLDS_ENOUGH // (2 * panel.n_series)))
-        folds = min(wanted, (spare - horizon) // panel.per_year + 1)
+        folds = min(wanted, (spare - horizon) // step + 1)
         models = tuple(dict.fromkeys([context.forecast_models[0], BENCHMARK]))
-        return cls(models=models, horizon=horizon, folds=folds, step=panel.per_year)
+        return cls(models=models, horizon=horizon, folds=folds, step=step)
 
     def plan(self, name: str, context: Context) -> Work[ScenarioResult]:
         """A collapse of the whole panel that the headline's own forecast found is left out of the scores too."""

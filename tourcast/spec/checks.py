@@ -12,6 +12,7 @@ from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
+from tourcast.spec.day_checks import check_days
 from tourcast.spec.model import MOST_YEARS_AHEAD, Spec
 from tourcast.spec.outlook_checks import check_amounts, check_driver_settings, check_measures
 from tourcast.spec.what_if import WhatIf
@@ -56,6 +57,9 @@ def check_horizon(spec: Spec, panel: Panel) -> Iterator[Problem]:
 def check_against(spec: Spec, context: Context) -> Iterator[Problem]:
     """A part that names a model which could not be built is passed over: that is reported already."""
     panel, models = context.panel, context.models
+    if refused := list(check_days(spec, context)):
+        yield from refused
+        return
     calendar_problems = list(spec.features.check(panel, context.horizon))
     yield from _under(calendar_problems, "features")
     for name, model in models.items():

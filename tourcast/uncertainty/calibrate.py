@@ -27,7 +27,7 @@ from tourcast.core.panel import Panel
 from tourcast.core.zeros import patchiness
 from tourcast.models.auto.growth import LongRun, YearlyChanges
 from tourcast.uncertainty.replay import ReplayPlan
-from tourcast.uncertainty.spread import Spread
+from tourcast.uncertainty.spread import Spread, lumps_of
 
 _OFFSET = 0.1  # of the recent level
 _TYPICAL_NOISE, _TYPICAL_WANDER = 0.08, 0.09  # of a month, and of a year
@@ -89,8 +89,6 @@ def calibrate(
     behind = (past.n_periods - 1 - latest_seen(~np.isnan(values))[:, -1:]) / year * (doubt[:, -1:] == 0)
     start = wander[:, None] * np.sqrt(_START * (year > 1) + np.minimum(behind, 5))
     surprise = np.hypot(noise[:, None] * _NOISE_WIDTH, lasting)
-    lumpy = np.flatnonzero(patchy[:, 0] > 0)
-    recent = past.values[lumpy, -_LUMPY_YEARS * max(year, 4) :]
     return Spread(
         surprise=surprise,
         lasting=lasting,
@@ -103,9 +101,7 @@ def calibrate(
         loadings=_loadings(errors),
         measure=measure,
         alternative=np.full(factor.shape, np.nan) if alternative is None else alternative,
-        lumpy=lumpy,
-        smallest=np.fmin.reduce(np.where(recent > 0, recent, np.inf), axis=1, initial=np.inf),
-        lumps=np.sort(ratio(recent, mean(recent)[:, None], otherwise=0), axis=1),
+        **lumps_of(past.values[:, -_LUMPY_YEARS * max(year, 4) :], patchy),
     )
 
 

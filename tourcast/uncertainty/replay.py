@@ -14,6 +14,8 @@ from tourcast.models.auto.prepared import YEARS_MODELLED
 
 _ORIGINS = 12
 _MONTHS_APART = {YEARLY: 12, QUARTERLY: 9, MONTHLY: 7}  # no multiple of a year, so origins fall in every season
+_ORIGINS_OF_DAYS, _DAYS_APART, _DAYS_BEFORE_FIRST = 48, 15, 21  # 15 days reach every weekday in turn
+DAYS_REPLAYED = 84
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class ReplayPlan:
         """Periods that most series lack are passed over."""
         seen, year = (~np.isnan(values)).sum(axis=0), timeline.per_year
         usable = seen > 0.5 * np.maximum.accumulate(seen)
+        if length := timeline.frequency.days:
+            days = usable.nonzero()[0][_DAYS_BEFORE_FIRST // length :].tolist()
+            step = max(1, min(_DAYS_APART // length, len(days) // _ORIGINS_OF_DAYS))
+            return cls(tuple(days[::-step][:_ORIGINS_OF_DAYS][::-1]), DAYS_REPLAYED // length)
         candidates = [int(t) for t in usable.nonzero()[0] if t >= max(year + 1, 3) and usable[t - 1]]
         step = max(1, min(_MONTHS_APART[timeline.frequency] * year // 12, len(candidates) // _ORIGINS))
         return cls(tuple(candidates[::-step][:_ORIGINS][::-1]), YEARS_MODELLED[year] * year)

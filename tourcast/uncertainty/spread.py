@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, quantile
+from tourcast.core.arrays import Array, mean, quantile, ratio
 from tourcast.core.measure import Measure
 from tourcast.core.student import t_quantile
 
@@ -113,6 +113,17 @@ class Spread:
             offset=front(self.offset, self.offset[:, :1]),
             alternative=front(self.alternative, np.nan),
         )
+
+
+def lumps_of(recent: Array, patchy: Array) -> dict[str, Array]:
+    """The fields of a `Spread` that are about lumpy series."""
+    lumpy = np.flatnonzero(patchy[:, 0] > 0)
+    recent = recent[lumpy]
+    return {
+        "lumpy": lumpy,
+        "smallest": np.fmin.reduce(np.where(recent > 0, recent, np.inf), axis=1, initial=np.inf),
+        "lumps": np.sort(ratio(recent, mean(recent)[:, None], otherwise=0), axis=1),
+    }
 
 
 def moved(points: Array, errors: Array, offset: Array, measure: Measure) -> Array:

@@ -11,7 +11,9 @@ from tourcast.core.arrays import Array, has_values, mean, median, ratio, shifted
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Key, Panel
 from tourcast.core.zeros import patchiness
+from tourcast.effects.days.detection import pandemic_in
 from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, rises, smoothed
+from tourcast.effects.shocks.settings import Shock
 
 _STRUCK = 0.75  # of the year before, or of the years after, below which the pandemic struck a series
 _UNUSUAL_IN_PANDEMIC, _UNUSUAL = 2.5, 8  # times the series' median yearly change
@@ -22,8 +24,17 @@ _YEARS_FOLLOWED = 3
 MOST_REPORTED = 6
 
 
+def episodes_of(past: Panel, shocks: Sequence[Shock], detect: bool) -> list[Episode]:
+    """The declared ones that the data reaches, and those that are found, in order of time."""
+    declared = [Episode.of(shock, past, position) for position, shock in enumerate(shocks)]
+    declared = [episode for episode in declared if episode.first < episode.stop]
+    return sorted([*declared, *(find_episodes(past, declared) if detect else ())], key=lambda each: each.first)
+
+
 def find_episodes(panel: Panel, declared: Sequence[Episode] = ()) -> list[Episode]:
     """In order of time, leaving aside the series and periods that the `declared` episodes reach."""
+    if panel.timeline.counts_days:
+        return pandemic_in(panel, declared)
     usable = patchiness(panel.values, panel.per_year)[:, 0] == 0
     logs = floored_logs(panel.values, panel.per_year)[0]
     usual = median(np.abs(logs - shifted(logs, panel.per_year)))

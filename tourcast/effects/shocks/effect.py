@@ -12,7 +12,7 @@ from tourcast.effects.base import MeasuredShock, Removal, Replaced
 from tourcast.effects.calendar import LearnedCalendar
 from tourcast.effects.closures import ClosedMarkets
 from tourcast.effects.shocks.course import fit_course
-from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, find_episodes
+from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, episodes_of
 from tourcast.effects.shocks.episodes import Episode
 from tourcast.effects.shocks.recovery import Recovered, path_without
 from tourcast.effects.shocks.settings import Shock
@@ -29,9 +29,7 @@ class Shocks:
     """The series that are left as they are."""
 
     def episodes(self, past: Panel) -> list[Episode]:
-        declared = [Episode.of(shock, past, position) for position, shock in enumerate(self.declared)]
-        declared = [episode for episode in declared if episode.first < episode.stop]
-        return sorted([*declared, *(find_episodes(past, declared) if self.detect else ())], key=lambda each: each.first)
+        return episodes_of(past, self.declared, self.detect)
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         episodes = self.episodes(past)

@@ -36,11 +36,18 @@ class Shock(Window):
     def has_begun(self, panel: Panel) -> bool:
         return self.from_.first(panel.timeline) < panel.stop
 
+    def half_life_on(self, panel: Panel) -> float:
+        """Unless it is stated, a year. Days and weeks have brief shocks too, which pass as quickly as they came."""
+        timeline, half_life = panel.timeline, float(panel.per_year)
+        if timeline.counts_days and self.to:
+            half_life = min((self.to.last(timeline) + 1 - self.from_.first(timeline)) / 4, half_life)
+        return self.recovery.half_life or half_life
+
     def coming_factor(self, panel: Panel, horizon: int) -> Array:
         """Series × horizon: what a shock that has not begun does to the forecast."""
         ordinals = np.arange(panel.stop, panel.stop + horizon)
         since_end = np.maximum(ordinals - self.to.last(panel.timeline), 0) if self.to else 0 * ordinals
-        ceiling, half_life = self.recovery.ceiling or 1.0, self.recovery.half_life or panel.per_year
+        ceiling, half_life = self.recovery.ceiling or 1.0, self.half_life_on(panel)
         course = ceiling + (1 + (self.effect or 0) - ceiling) * 0.5 ** (since_end / half_life)
         struck = panel.matching(self.where)[:, None] & (ordinals >= self.from_.first(panel.timeline))
         return np.where(struck, course, 1.0)

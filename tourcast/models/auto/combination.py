@@ -31,6 +31,7 @@ class Auto(Batched):
     withheld: Many[Text] = Field((), description="Drivers not to use.")
 
     reconciles = True
+    takes_days = True
     takes_elasticities = True
 
     def logs_ahead(self, data: Prepared) -> Array:

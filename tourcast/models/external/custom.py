@@ -33,6 +33,7 @@ class CustomForecaster(Model):
     _forecaster: Forecaster = PrivateAttr()
 
     feature_fields = ("events", "holidays")
+    takes_days = True
 
     @classmethod
     def wrapping(cls, forecaster: Forecaster) -> Self:

@@ -36,7 +36,7 @@ class Fitted:
         return kernel_values(self.scores, rows, background, seed)
 
 
-_TOLD = ("tuned", "search", "augmented", "elasticities", "coefficients")
+_TOLD = ("tuned", "search", "augmented", "elasticities", "coefficients", "weekdays", "holidays")
 
 
 def joined_details(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The effects that differ on days and weeks: closures and shocks."""

@@ -1,0 +1,52 @@
+"""The pandemic in days and weeks. It is presumed, and the data says how long it lasted and whom it struck."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tourcast.core.arrays import any_in_row, by_cycle, has_values, mean, median, padded, ratio, trailing_mean
+from tourcast.core.panel import Panel
+from tourcast.core.timeline import WEEK, WEEKLY
+from tourcast.effects.shocks.episodes import Episode, pandemic_span
+
+_STRUCK, _LOW = 0.4, 0.7  # of the same weeks in a calm year
+_WEEKS_SMOOTHED = 4
+_LATEST_WEEKS = 13
+_OFF_SEASON = 0.05  # of a calm year's mean, below which a week tells nothing
+
+
+def pandemic_in(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
+    """Leaves aside the series for which a declared shock covers the depth of it."""
+    span, week, year = pandemic_span(past.timeline), WEEK // past.timeline.frequency.days, WEEKLY.season_length
+    if span.start >= past.n_periods or span.stop <= 0:
+        return []
+    first, stop = (each // week for each in (max(span.start, 0), min(span.stop, past.n_periods)))
+    weeks = mean(by_cycle(past.values[:, : past.n_periods // week * week], week))
+    if stop - first < 2:
+        return []
+    smooth = np.where(np.isnan(weeks), np.nan, trailing_mean(weeks, _WEEKS_SMOOTHED))
+    # The year before it, and the first year after it or else the latest, each by the week of the year.
+    ends = (first, min(stop + year, weeks.shape[1]))
+    before, after = (
+        padded(smooth, before=year)[:, end : end + year][:, (np.arange(first, stop) - end) % year] for end in ends
+    )
+    # A week that has no later year to be held against may still be far below the latest ones.
+    latest = mean(weeks[:, -_LATEST_WEEKS:])[:, None] * _LOW * _STRUCK
+    usual = np.fmax(
+        np.fmax(before, after), np.where(np.arange(first, stop) + year >= weeks.shape[1], latest, 0) * (first < year)
+    )
+    share = ratio(smooth[:, first:stop], np.where(usual > _OFF_SEASON * mean(usual)[:, None], usual, np.nan))
+    struck = (share < _STRUCK).sum(axis=1) >= min(2 * _WEEKS_SMOOTHED, max((stop - first) // 8, 1))
+    free = has_values(share)
+    if not (struck & free).any():
+        return []
+    low = np.flatnonzero(median(share[struck].T) < _LOW)
+    if not low.size:
+        return []
+    deepest = (first + np.nanargmin(median(share[struck].T))) * week
+    for episode in (each for each in declared if each.first <= deepest < each.stop):
+        free &= ~episode.series
+    series = free if 3 * (struck & free).sum() >= free.sum() else struck & free
+    start, end = max((first + low[0] - _WEEKS_SMOOTHED // 2) * week, span.start, 0), (first + low[-1] + 1) * week
+    end = past.n_periods if past.n_periods - end < week else end
+    return [Episode(series, int(start), int(end), span.stop)] if any_in_row(struck & free) else []

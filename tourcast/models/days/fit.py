@@ -1,0 +1,107 @@
+"""From a past of days or weeks to its forecast and its replays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tourcast.core.arrays import Array, blocks, has_values, mean
+from tourcast.core.calendars import FEASTS
+from tourcast.core.forecast import Future
+from tourcast.core.holiday_dates import Holiday, feast, holidays_of, is_among
+from tourcast.core.measure import from_log, to_log
+from tourcast.core.timeline import Timeline
+from tourcast.core.zeros import patchiness
+from tourcast.models.days.covariance import Covariance
+from tourcast.models.days.groups import groups_of
+from tourcast.models.days.prior import Prior
+from tourcast.models.days.process import Conditioned, factorised
+
+_YEARS_FITTED, _YEARS_SEARCHED = 4.1, 8
+_BLOCK, _STRETCH = 28, 56  # days
+_SERIES_AT_ONCE = 250
+
+
+@dataclass(frozen=True)
+class Fit:
+    points: Array
+    """Series × horizon."""
+    replays: Array
+    """Origin × series × step. NaN for a period that is not in the fit."""
+    events: dict[str, Array]
+    """Each one's effect on each series, as a share."""
+
+
+def holidays_tried(
+    names: tuple[str, ...], feasts: tuple[str, ...], timeline: Timeline, prior: Prior
+) -> dict[Holiday, float]:
+    """Those that are named in full, and the other moving feasts with a part of the usual spreads."""
+    years = range(timeline.calendar_years.start - 1, timeline.calendar_years.stop + 1)
+    tried = dict.fromkeys(holidays_of(names, years), 1.0)
+    for each in (feast(name, years) for name in feasts if name in FEASTS):
+        if each.firsts and not is_among(each, tried):
+            tried[each] = prior.unnamed_feast
+    return tried
+
+
+def fit(
+    values: Array, timeline: Timeline, future: Future, names: tuple[str, ...], feasts: tuple[str, ...], prior: Prior
+) -> Fit:
+    """`values` is series × past, on a scale with no upper bound. `future.calendar` holds the events to learn."""
+    first, length = _first_fitted(values, timeline), timeline.frequency.days
+    values, now = values[:, first:], len(timeline) - first
+    timeline = timeline.between(timeline.start + first, timeline.stop + future.horizon)
+    covariance = Covariance.of(timeline, now, names, holidays_tried(names, feasts, timeline, prior), prior)
+    events = {name: column[:, first:] for name, column in future.calendar.items()}
+
+    # Where zeros come and go at random the scale is nearly straight, and nothing is a stray value.
+    patchy = patchiness(values, timeline.season_length)
+    floor = (prior.floor + patchy) * mean(values)[:, None] + 1e-300
+    logs = to_log(values, floor)
+    centre = mean(logs)[:, None]
+    logs = (logs - centre).astype(np.float32)
+    caps = np.where(patchy.T > 0, np.inf, [[variant.cap] for variant in prior.variants])
+
+    points = np.full((len(values), future.horizon), np.nan)
+    replays = np.full((len(future.replay_from), len(values), future.replay_horizon), np.nan, dtype=np.float32)
+    effects = {name: np.full(len(values), np.nan) for name in events}
+    for group in _groups(logs, events, _STRETCH // length):
+        known = np.flatnonzero(has_values(logs[group].T))
+        own = {name: prior.event * column[group[0]].astype(np.float32) for name, column in events.items()}
+        own = {name: column for name, column in own.items() if column[known].any()}
+        among, ahead = covariance.split(prior.variants, known, list(own.values()))
+        factors = factorised(among)
+        for rows in (group[block] for block in blocks(len(group), _SERIES_AT_ONCE)):
+            process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length)
+            made = process.forecast(ahead)
+            points[rows] = made[:, : future.horizon]
+            for at, name in enumerate(own, future.horizon):
+                effects[name][rows] = made[:, at]
+            for replay, origin in zip(replays, np.array(future.replay_from, dtype=int) - first, strict=True):
+                start, stop = np.searchsorted(known, [origin, origin + future.replay_horizon])
+                if start > 0:
+                    replay[np.ix_(rows, known[start:stop] - origin)] = process.replay(start, stop - start)
+    return Fit(
+        from_log(points + centre, floor),
+        from_log(replays + centre.astype(np.float32), floor.astype(np.float32)),
+        {name: np.expm1(effect) * (1 + prior.floor) for name, effect in effects.items()},
+    )
+
+
+def _first_fitted(values: Array, timeline: Timeline) -> int:
+    """Where the latest years with data begin, a long gap aside."""
+    known = np.flatnonzero(has_values(values.T))
+    known = known[known >= known[-1] - _YEARS_SEARCHED * timeline.per_year]
+    return int(known[-int(_YEARS_FITTED * timeline.per_year) :][0])
+
+
+def _groups(logs: Array, events: dict[str, Array], stretch: int) -> Iterator[Array]:
+    """An event is only for the series that it concerns."""
+    present = np.flatnonzero(has_values(logs))
+    concerned = [
+        np.unique(np.packbits(each[present] > 0, axis=1), axis=0, return_inverse=True)[1].ravel()
+        for each in events.values()
+    ]
+    kinds = np.unique(np.array([0 * present, *concerned]), axis=1, return_inverse=True)[1].ravel()
+    for rows in (present[kinds == kind] for kind in np.unique(kinds)):
+        yield from (rows[group] for group in groups_of(~np.isnan(logs[rows]), stretch))

@@ -1,0 +1,101 @@
+"""Conditioning a Gaussian process on many series at once, with a guard against stray values.
+
+With the covariance factorised as `L Lᵀ`, the surprises `z = L⁻¹ y` are the errors of forecasts one period ahead. The
+forecast from any earlier origin is `L z` with the later surprises left out, so replays cost next to nothing and see
+only their own past.
+"""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tourcast.core.arrays import Array, ratio
+
+_SCALE_KEPT = 0.7  # of the usual size of a surprise, from one block to the next
+_BLOCKS_TO_START = 2
+_ERROR_MEMORY = 20  # the half-life, in blocks, of an error's weight in judging a variant
+_SHARPNESS = 12  # a variant's weight is its error to the minus this
+_LEAST_SCALE = 0.05  # so that a series which has not moved at all still can
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """So that sums are taken in one order on any machine. The engine's limit misses what is loaded inside a step."""
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
+
+
+def factorised(covariances: Array) -> Array:
+    """Each matrix's lower Cholesky factor, in its place."""
+    from scipy.linalg import cholesky
+
+    for matrix in covariances:  # its transpose is the same matrix, in the order that LAPACK takes without a copy
+        matrix[:] = cholesky(matrix.T, overwrite_a=True, check_finite=False).T
+    return covariances
+
+
+@dataclass(frozen=True)
+class Conditioned:
+    """Several variants of a covariance, weighted for each series by how well they have forecast it."""
+
+    factors: Array
+    """Variant × period × period: each `L`."""
+    surprises: Array
+    """Variant × period × series, capped."""
+    cleaned: Array
+    """The same shape: the values that the capped surprises add up to."""
+    errors: Array
+    """Block × variant × series: of the forecasts one block ahead, before each block and after the last."""
+    block: int
+
+    @classmethod
+    def on(cls, factors: Array, logs: Array, caps: Array, block: int) -> Self:
+        """`logs` is period × series, centred. A surprise counts for no more than `caps` times its series' usual one,
+        and a missing value is no surprise."""
+        shape = (len(factors), *logs.shape)
+        surprises, cleaned = np.zeros((2, *shape), dtype=np.float32)
+        seen, errors = ~np.isnan(logs), [np.zeros(shape[::2])]
+        scale, blocks_seen = np.zeros(shape[::2], dtype=np.float32), np.zeros(logs.shape[1])
+        for start in range(0, len(logs), block):
+            now = slice(start, start + block)
+            expected, own = factors[:, now, :start] @ surprises[:, :start], factors[:, now, now]
+            spread = np.diagonal(own, axis1=1, axis2=2)[..., None]
+            misses, steps, found = np.nan_to_num(logs[now] - expected) / spread, own / spread, surprises[:, now]
+            is_under_way = blocks_seen >= _BLOCKS_TO_START
+            most = np.where(is_under_way, caps * np.maximum(scale, _LEAST_SCALE), np.inf).astype(np.float32)
+            most = np.where(seen[now], most[:, None], 0)
+            for at in range(misses.shape[1]):
+                surprise = misses[:, at] - (steps[:, at : at + 1, :at] @ found[:, :at])[:, 0]
+                found[:, at] = np.maximum(np.minimum(surprise, most[:, at]), -most[:, at])
+            cleaned[:, now] = expected + own @ found
+            share = seen[now].sum(axis=0) / block
+            renewed = share * np.where(blocks_seen > 0, 1 - _SCALE_KEPT, 1 / np.maximum(share, 1e-9))
+            size = ratio(np.abs(found).sum(axis=1), share * block, otherwise=0)
+            scale, blocks_seen = scale + renewed * (size - scale), blocks_seen + share
+            missed = np.nansum(np.abs(np.exp(logs[now]) - np.exp(expected)), axis=1)
+            errors.append(errors[-1] * 0.5 ** (share / _ERROR_MEMORY) + missed * is_under_way)
+        return cls(factors, surprises, cleaned, np.array(errors), block)
+
+    def replay(self, origin: int, horizon: int) -> Array:
+        """Series × the periods that follow the first `origin`, as far as there are any."""
+        ahead = slice(origin, origin + horizon)
+        made = self.cleaned[:, ahead] - self.factors[:, ahead, ahead] @ self.surprises[:, ahead]
+        return self._joined(made, origin // self.block)
+
+    def forecast(self, covariances: Array) -> Array:
+        """Series × later period, from variant × later period × period."""
+        from scipy.linalg import solve_triangular
+
+        made = [
+            between @ solve_triangular(factor.T, surprises, check_finite=False)
+            for between, factor, surprises in zip(covariances, self.factors, self.surprises, strict=True)
+        ]
+        return self._joined(np.array(made), len(self.errors) - 1)
+
+    def _joined(self, made: Array, block: int) -> Array:
+        errors = self.errors[block] + 1e-9
+        weights = (errors / errors.min(axis=0)) ** -_SHARPNESS
+        return np.einsum("vps,vs->sp", made, weights / weights.sum(axis=0))
