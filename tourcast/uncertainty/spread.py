@@ -115,7 +115,7 @@ class Spread:
         )
 
 
-def lumps_of(recent: Array, patchy: Array) -> dict[str, Array]:
+def lumps_of(recent: Array, patchy: Array) -> dict[str, Any]:
     """The fields of a `Spread` that are about lumpy series."""
     lumpy = np.flatnonzero(patchy[:, 0] > 0)
     recent = recent[lumpy]
