@@ -9,7 +9,7 @@ from pathlib import Path
 from tourcast.core.problems import InputError
 from tourcast.engine.cache import Cache
 from tourcast.engine.runner import run_steps
-from tourcast.planning import Plan, make_plan
+from tourcast.planning import Plan
 from tourcast.reading.formats.stored import Frame
 from tourcast.results.results import Results
 from tourcast.runs.history import CACHE
@@ -18,6 +18,7 @@ from tourcast.spec.layers import Overrides
 from tourcast.spec.loading import SpecSource, draft_of
 from tourcast.spec.model import Spec
 from tourcast.spec.names import Names
+from tourcast.sweeping import plan_with_sweep
 
 Data = Frame | str | os.PathLike[str]
 
@@ -41,7 +42,7 @@ def plan(
     `data` replaces the spec's file. `models` are forecasters or learners of one's own, by the names that the
     spec uses for them. `overrides` change settings by their dotted keys, as in `{"forecast.horizon": 12}`.
     """
-    return make_plan(
+    return plan_with_sweep(
         draft_of(spec, overrides), Path(data) if isinstance(data, str | os.PathLike) else data, models or {}
     )
 

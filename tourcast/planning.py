@@ -8,6 +8,7 @@ from pathlib import Path
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.aggregate.totals import levels_of
 from tourcast.core.dataset import Dataset
+from tourcast.core.memo import remember
 from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
@@ -46,6 +47,11 @@ class Plan:
     what_ifs: Mapping[str, tuple[Step, Step]]
     """Each what-if's baseline and its own projection."""
     scenarios: Mapping[str, tuple[Scenario, Work[ScenarioResult]]]
+    variants: tuple["Variant", ...] = ()
+    """One for each combination of the sweep."""
+
+    def __repr__(self) -> str:
+        return f"<Plan of {len(self.steps):,} steps for {self.panel!r}, with {', '.join(self.forecasts)}>"
 
     @property
     def panel(self) -> Panel:
@@ -59,11 +65,18 @@ class Plan:
             *filter(None, [self.unadjusted]),
             *(step for pair in self.what_ifs.values() for step in pair),
             *(step for _, work in self.scenarios.values() for step in work.steps),
+            *(step for variant in self.variants for step in variant.plan.steps),
         ]
         distinct: dict[str, Step] = {}
         for step in (step for end in ends for step in _with_needs(end)):
             distinct.setdefault(step.key, step)
         return tuple(distinct.values())
+
+
+@dataclass(frozen=True)
+class Variant:
+    settings: Mapping[str, object]
+    plan: Plan
 
 
 def _with_needs(step: Step) -> Iterator[Step]:
@@ -89,7 +102,8 @@ def make_plan(draft: Draft, data: Path | Frame | None, own_models: Mapping[str, 
     ]:
         draft.finished()
     try:
-        inputs = read_inputs(spec, data)
+        # The variants of a sweep read the data once, unless they differ in how.
+        inputs = remember((spec.data, spec.series, spec.measures, spec.what_ifs), lambda: read_inputs(spec, data))
     except InputError as error:
         raise spec.origin.error([*draft.problems, *error.problems]) from None
     spec = with_dates_on(spec, inputs.panel.timeline.frequency)

@@ -22,6 +22,9 @@ class Dataset:
     arrays: Mapping[str, Array]
     """For each measure, series × period, with NaN for missing."""
 
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self.keys):,} series and {len(self.timeline):,} periods: {', '.join(self.measures)}>"
+
     def select(self, chosen: Array) -> Self:
         keys = tuple(key for key, keep in zip(self.keys, chosen, strict=True) if keep)
         return replace(self, arrays={name: array[chosen] for name, array in self.arrays.items()}, keys=keys)

@@ -49,6 +49,6 @@ def derive_seed(seed: int, *purpose: str | int) -> int:
 
 def _fields(value: object) -> dict[str, object]:
     if isinstance(value, BaseModel):
-        return dict(value)
+        return dict(iter(value))  # a setting may be named `keys`
     assert dataclasses.is_dataclass(value)
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.compare}

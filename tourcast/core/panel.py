@@ -45,6 +45,10 @@ class Panel:
     estimated: Array | None = None
     """Where an effect has set the level of `values`, which then says nothing about how the series grows."""
 
+    def __repr__(self) -> str:
+        span = f"{self.period(self.start)} to {self.period(self.stop - 1)}"
+        return f"<Panel of {self.n_series:,} {self.timeline.frequency.name} series of {self.measure.name}, {span}>"
+
     @property
     def observed(self) -> Array:
         return self.values if self.estimated is None else np.where(self.estimated, np.nan, self.values)

@@ -33,6 +33,9 @@ class Step:
     local: bool = False
     """It runs the user's own code, so it is neither cached nor sent to a worker."""
 
+    def __repr__(self) -> str:
+        return f"<Step {self.label}>"
+
     @cached_property
     def key(self) -> str:
         name = f"{self.function.__module__}.{self.function.__qualname__}"

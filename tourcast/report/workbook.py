@@ -19,7 +19,7 @@ Columns = list[tuple[str, Array]]
 
 MOST_CELLS = 2_500_000
 MOST_CELLS_OF = {"history": 150_000} | dict.fromkeys(
-    ("predictions", "shocks", "changes", "parameters", "scores"), 50_000
+    ("predictions", "shocks", "changes", "parameters", "scores", "convergence", "sweep_forecast"), 50_000
 )
 """A sheet past its limit names its CSV file instead. Records of the working have lower limits than forecasts."""
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tourcast.core.arrays import Array
+from tourcast.core.panel import TOTAL
 from tourcast.pipeline.prediction import Prediction
 from tourcast.results.days import day_parameters
 from tourcast.results.tables import fitted_figures, key_columns, measure_column
@@ -24,6 +25,11 @@ def parameters(results: "Results") -> pd.DataFrame:
                 rows = np.flatnonzero(~np.isnan(values))
                 place = key_columns(results, figure, panel.keys, rows)
                 frames.append(pd.DataFrame({"model": model, **place, label: name, "value": values[rows]}))
+            if shared := _of_all_series(prediction.details):
+                place = key_columns(
+                    results, figure, [(TOTAL,) * len(panel.key_names)], np.zeros(len(shared), dtype=int)
+                )
+                frames.append(pd.DataFrame({"model": model, **place, label: list(shared), "value": shared.values()}))
     return (
         pd.concat(frames, ignore_index=True)
         if frames
@@ -45,6 +51,13 @@ def _of_details(details: Mapping[str, Any]) -> Iterator[tuple[str, Array]]:
             (f"weight.{power:g}", values) for power, values in zip(details["powers"], details["weights"].T, strict=True)
         )
         yield "eta", details["eta"]
+
+
+def _of_all_series(details: Mapping[str, Any]) -> dict[str, float]:
+    """A learner is one fit to them all."""
+    chosen = details["tuned"]["ranked"][0]["params"] if "tuned" in details else {}
+    tuned = {f"tuned.{name}": float(value) for name, value in chosen.items() if isinstance(value, int | float)}
+    return {f"importance.{name}": value for name, value in details.get("importances", {}).items()} | tuned
 
 
 def _of_shocks(results: "Results", prediction: Prediction) -> Iterator[tuple[str, Array]]:

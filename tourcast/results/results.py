@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,12 +23,14 @@ from tourcast.pipeline.measures import rosters_of
 from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.projecting import measure_need
 from tourcast.planning import Plan
-from tourcast.results import tables
+from tourcast.results import notebook, tables
 from tourcast.results.growth import growth_parts
 from tourcast.results.parameters import parameters
 from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
 from tourcast.results.record import run_record
 from tourcast.results.scores import comparisons, scores
+from tourcast.results.searches import convergence, search
+from tourcast.results.sweep import over_variants
 from tourcast.scenarios.base import Scenario, ScenarioResult
 
 
@@ -106,11 +109,20 @@ class Results:
                 *(replace(n, source=name) for name, (_, result) in self.scenarios.items() for n in result.notices),
             ]
         )
+        self.variants = [Results(variant.plan, outcome, 0) for variant in plan.variants]
         self.run = run_record(plan, outcome, self.notices, seconds)
         """What run.json holds, less the list of files."""
 
     def __repr__(self) -> str:
         return f"<Results of {self.panel.n_series} series: {', '.join(self.tables)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.summary_html(self)
+
+    def plot(self, series: object = None, *, model: str | None = None, measure: str | None = None) -> Any:
+        """A Plotly figure of one series with its forecast and ranges. `series` is a label or a tuple of keys; by
+        default the total, or else the largest."""
+        return notebook.plot(self, series, model, measure)
 
     # Tables
 
@@ -176,6 +188,23 @@ class Results:
     def growth(self) -> pd.DataFrame:
         """Empty unless the headline has elasticities."""
         return tables.growth(self)
+
+    @cached_property
+    def search(self) -> pd.DataFrame:
+        return search(self)
+
+    @cached_property
+    def convergence(self) -> pd.DataFrame:
+        return convergence(self)
+
+    @cached_property
+    def sweep(self) -> pd.DataFrame:
+        return over_variants(self, lambda variant: variant.metrics)
+
+    @cached_property
+    def sweep_forecast(self) -> pd.DataFrame:
+        """By year, unless the forecast completes none."""
+        return over_variants(self, lambda variant: variant.forecast_yearly if self.years else variant.forecast)
 
     @property
     def tables(self) -> Mapping[str, pd.DataFrame]:

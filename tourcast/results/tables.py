@@ -37,6 +37,10 @@ NAMES = (
     "changes",
     "parameters",
     "growth",
+    "search",
+    "convergence",
+    "sweep",
+    "sweep_forecast",
 )
 
 _TARGET_COLUMNS = [

@@ -20,6 +20,7 @@ from tourcast.reading.settings import DataSettings, SeriesSettings
 from tourcast.scenarios.registry import AnyScenario
 from tourcast.spec.origin import Origin
 from tourcast.spec.report import ReportSettings
+from tourcast.spec.sweep import MOST_VARIANTS, Sweep
 from tourcast.spec.what_if import WhatIf
 
 MOST_YEARS_AHEAD = 50
@@ -102,9 +103,18 @@ class Spec(Settings):
     limits: dict[Text, Limit] = Field({}, description="Named capacities and quotas, which no future passes.")
     what_ifs: dict[Text, WhatIf] = Field({}, description="Named other futures.")
     targets: dict[Text, Target] = Field({}, description="Named goals; the report gives the chance of each.")
+    sweep: Sweep = Field(
+        {},
+        description="Settings to vary, by their dotted keys, as in `{seed: [1, 2, 3]}`. The forecast and the "
+        f"scenarios are run for every combination, at most {MOST_VARIANTS}.",
+    )
     report: ReportSettings = Field(ReportSettings(), description="What the report shows, and how.")
 
     _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    def __repr__(self) -> str:
+        stated = (name for name in type(self).model_fields if name in self.model_fields_set)
+        return f"<Spec {self.title or self.origin.name!r}: {', '.join(stated)}>"
 
     @property
     def origin(self) -> Origin:
