@@ -78,6 +78,18 @@ def test_a_fixed_bound_that_diverges_is_held_in_range_with_a_notice():
     assert [notice.kind for notice in made.notices] == ["diverged"]
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_two_collapsed_years_do_not_hold_the_path_on_their_floor(solver):
+    values = np.append(np.linspace(850, 1430, 17), [240, 100])
+    assert fit(values, solver=solver, bounds={"eta": 2}).points[0, -1] < 150
+    assert 850 <= fit(values, solver=solver).points[0, -1] < 1430
+
+
+def test_a_steady_decline_is_no_collapse():
+    values = 1000 * 0.9 ** np.arange(24)
+    assert fit(values[:14]).points[0] == pytest.approx(values[14:], rel=1e-3)
+
+
 def test_the_lag_is_a_year_on_quarterly_data():
     values = np.outer(0.9 ** np.arange(6), [100, 300, 200, 50]).ravel()
     assert fit(values[:18], 6, 4, exponents=[0.5]).points[0] == pytest.approx(values[18:])

@@ -20,7 +20,8 @@ class Bounds(Settings):
     eta: Eta | dict[Text, Eta] = Field(
         "auto",
         description="η in `|w| ≤ η × max(y) / max(b)`: a number, `auto`, or one for each series by its label "
-        "(`auto` for those left out). `auto` takes the loosest bound whose forecast is stable.",
+        "(`auto` for those left out). `auto` takes the loosest bound whose forecast is stable and, after a collapse, "
+        "returns to an ordinary level.",
     )
     lower: Many[float] | None = Field(None, description="The least raw weights: one, or one for each term.")
     upper: Many[float] | None = Field(None, description="The greatest raw weights, constant term first.")

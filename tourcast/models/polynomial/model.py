@@ -1,13 +1,13 @@
 """The one-step map of the Türkiye study: next year's value is a polynomial of this year's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, shifted
+from tourcast.core.arrays import Array, any_in_row, carry_forward, latest_seen, mean, padded, ratio, shifted
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
@@ -22,6 +22,7 @@ ETA_LADDER = (2, 1.5, 1, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05, 0.02)
 RUNAWAY = 4
 """A path is out of range above this many times the series' largest value."""
 _YEARS_CHECKED = 10
+_COLLAPSED, _COLLAPSE_YEARS = 0.5, 3  # a year below this share of the best of so many before it
 _STILL = 1e-3  # a move below this share of the largest value is no oscillation
 _FLOOR = 1e-6  # keeps negative powers of zero finite
 
@@ -74,15 +75,22 @@ class FractionalPolynomial(Model):
             return self._solve(basis, slice(None), lower, upper, seed) | {"eta": np.full(len(lower), np.nan)}
         stated = self.bounds.etas(past)
         fit: dict[str, Array] = {}
-        rows = np.arange(past.n_series)
+        rows, best = np.arange(past.n_series), np.full(past.n_series, -np.inf)
+        floor, year = _floor_after_collapse(basis.values, past.per_year), past.per_year
         for rung in ETA_LADDER:
             eta = np.where(np.isnan(stated[rows]), rung, stated[rows])
             upper = np.repeat(eta[:, None], len(basis.powers), axis=1)
-            for name, values in (self._solve(basis, rows, -upper, upper, seed) | {"eta": eta}).items():
-                fit.setdefault(name, values)[rows] = values
-            path = basis.iterate(fit["weights"], max(horizon, _YEARS_CHECKED * past.per_year))
-            unstable = ~_in_range(path) | _oscillates(path, past.per_year)
-            rows = (unstable & np.isnan(stated) & basis.target.any(axis=1)).nonzero()[0]
+            found = self._solve(basis, rows, -upper, upper, seed) | {"eta": eta}
+            path = basis.of_series(rows).iterate(found["weights"], max(horizon, _YEARS_CHECKED * year))
+            level = mean(path[:, (_YEARS_CHECKED - 1) * year : _YEARS_CHECKED * year])
+            # 1 for a stable path that gets off the floor. Failing that the nearest, and failing that the tightest.
+            is_stable = _in_range(path) & ~_oscillates(path, year)
+            merit = np.where(is_stable, np.minimum(ratio(level, floor[rows], otherwise=1), 1), -rung)
+            better = merit > best[rows]
+            for name, values in found.items():
+                fit.setdefault(name, values)[rows[better]] = values[better]
+            best[rows[better]] = merit[better]
+            rows = np.flatnonzero((best < 1) & np.isnan(stated) & basis.target.any(axis=1))
             if not rows.size:
                 break
         return fit
@@ -133,6 +141,10 @@ class _Basis:
         design = np.where(paired[..., None], _terms(previous, powers) / term_peaks[:, None], 0)
         return cls(values, peak, powers, term_peaks, design, np.where(paired, values, 0), past.per_year)
 
+    def of_series(self, rows: Array) -> "_Basis":
+        own = ("values", "peak", "term_peaks", "design", "target")
+        return replace(self, **{name: getattr(self, name)[rows] for name in own})
+
     @property
     def to_raw(self) -> Array:
         return self.peak[:, None] ** (1 - self.powers) / self.term_peaks
@@ -154,6 +166,16 @@ class _Basis:
 
 def _terms(values: Array, powers: Array) -> Array:
     return np.maximum(values[..., None], np.where(powers < 0, _FLOOR, 0)) ** powers + 0 * values[..., None]
+
+
+def _floor_after_collapse(values: Array, year: int) -> Array:
+    """For a series that ends in a collapse, its lowest ordinary year, and otherwise zero. Two collapsed years in a row
+    teach the map that a low year is followed by another, and its path would stay there for ever."""
+    whole = padded(values, before=-values.shape[1] % year + _COLLAPSE_YEARS * year)
+    years = carry_forward(mean(whole.reshape(len(values), -1, year)))
+    least_ordinary = _COLLAPSED * np.nan_to_num(years[:, -1 - _COLLAPSE_YEARS : -1]).max(axis=1)
+    lowest = np.where(years >= least_ordinary[:, None], years, np.inf).min(axis=1)
+    return np.where(years[:, -1] < least_ordinary, lowest, 0)
 
 
 def _in_range(path: Array) -> Array:
