@@ -1,5 +1,7 @@
 """scores.csv, comparisons.csv, the scores of ranges, rolling windows and fallbacks."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,6 +61,21 @@ def test_comparisons_agree_with_the_metrics_and_find_the_winner(results):
         )
     assert set(table.loc[table["in_confidence_set"], "model"]) == {"auto"}
     assert (table.query("model == 'auto' and metric == 'mase'")["p_value"] < 0.05).all()
+
+
+def test_the_report_says_who_wins_and_whether_that_is_significant(tmp_path):
+    scenarios = {
+        "clear": BACKTEST,
+        "twins": BACKTEST | {"models": ["auto", "same"]},
+        "once": BACKTEST | {"folds": 1},
+    }
+    spec = spec_of(models={"same": {"kind": "auto"}}, scenarios=scenarios)
+    tourcast.apply(spec, data=frame_of(seasonal(years=12)), out=tmp_path, jobs=1)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    clear, twins, once = re.findall(r'<p class="verdicts">(.*?)</p>', page, re.S)
+    assert "By MASE, auto wins, and its lead over every other model is significant" in clear
+    assert "its lead over same is not significant" in twins
+    assert "significant" not in once and "may be chance" in once
 
 
 def test_copies_of_a_series_are_no_more_evidence():

@@ -1,5 +1,7 @@
 """Sweeps, and the tables of what was fitted."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,16 +20,24 @@ def swept(tmp_path_factory):
     return tourcast.apply(MAIN, overrides=overrides, out=tmp_path_factory.mktemp("swept"), jobs=1)
 
 
-def test_a_variant_is_the_run_with_those_settings_and_shares_its_cache(swept):
+def test_a_variant_is_the_run_with_those_settings_and_shares_its_cache(swept, tmp_path):
+    shutil.copytree(swept.folder, tmp_path / "copy")
     table = pd.read_csv(swept.folder / "sweep.csv")
     assert list(table) == ["seed", ALPHA, *swept.metrics]
     overrides = QUICK | {"seed": 2, ALPHA: 0.3, "what_ifs": None}
-    alone = tourcast.apply(MAIN, overrides=overrides, out=swept.folder)
+    alone = tourcast.apply(MAIN, overrides=overrides, out=tmp_path / "copy")
     assert all(step["cached"] for step in alone.run["timings"]["steps"])
     for whole, own in (swept.sweep, alone.metrics), (swept.sweep_forecast, alone.forecast):
         chosen = whole[(whole["seed"] == 2) & (whole[ALPHA] == 0.3)]
         pd.testing.assert_frame_equal(chosen[own.columns].reset_index(drop=True), own)
     assert table.query("model == 'paper' and metric == 'mae'")["value"].nunique() == 4
+
+
+def test_the_report_gives_the_range_of_the_sweep(swept):
+    page = (swept.folder / "report.html").read_text(encoding="utf-8")
+    ends = swept.sweep_forecast.query("reason == 'Total' and period == '2031' and model == 'paper'")["forecast"]
+    assert f"by paper runs from {ends.min() / 1e6:.1f} M to {ends.max() / 1e6:.1f} M" in page.replace("\xa0", " ")
+    assert "by auto stays at" in page
 
 
 def test_a_model_that_the_sweep_does_not_touch_is_fitted_once():

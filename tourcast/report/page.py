@@ -17,6 +17,7 @@ from tourcast.report.measures import measure_rows, measure_views
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, read_overlays
 from tourcast.report.scenarios import driver_pairs, scenario_views
+from tourcast.report.sweep import sweep_view
 from tourcast.report.templating import write_page
 from tourcast.results.results import Results
 from tourcast.spec.origin import beside
@@ -106,6 +107,7 @@ def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[
         "shocks": futures.shock_views(outlook, shown),
         "scenarios": scenarios,
         "driver_pairs": driver_pairs(scenarios),
+        "sweep": sweep_view(outlook),
         "models": audit.model_views(outlook, shown),
         "correlations": correlations_view(results),
         "quality": audit.quality_view(results),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tourcast.report.outlook import Outlook
+from tourcast.report.significance import significance_view
 from tourcast.results.results import Results
 from tourcast.scenarios.base import Scenario, ScenarioResult
 
@@ -41,6 +42,7 @@ def scenario_views(results: Results, outlook: Outlook) -> list[View]:
                     {"measure": measure, "scores": _scores(own.metrics)} for measure, own in result.further.items()
                 ],
                 "details": result.details,
+                "significance": significance_view(results, name),
                 "points": [{"model": model, **_sample(rows)} for model, rows in by_model.items()],
                 "timeline": _timeline(results, outlook, by_model) if "reach" in result.details else None,
             }

@@ -23,8 +23,10 @@ from tourcast.pipeline.measures import rosters_of
 from tourcast.pipeline.prediction import Prediction
 from tourcast.pipeline.projecting import measure_need
 from tourcast.planning import Plan
+from tourcast.reading.formats.stored import Frame
 from tourcast.results import notebook, tables
 from tourcast.results.growth import growth_parts
+from tourcast.results.joining import like_input
 from tourcast.results.parameters import parameters
 from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
 from tourcast.results.record import run_record
@@ -123,6 +125,10 @@ class Results:
         """A Plotly figure of one series with its forecast and ranges. `series` is a label or a tuple of keys; by
         default the total, or else the largest."""
         return notebook.plot(self, series, model, measure)
+
+    def like(self, frame: Frame, table: pd.DataFrame | str = "forecast") -> pd.DataFrame:
+        """One of the tables, with its periods and keys in the columns and types that `frame` has them in."""
+        return like_input(self, frame, getattr(self, table) if isinstance(table, str) else table)
 
     # Tables
 

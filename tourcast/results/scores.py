@@ -56,7 +56,9 @@ def comparisons(results: "Results") -> pd.DataFrame:
         if len(models) < 2:
             continue
         for metric, losses in _losses(_in_common(list(result.scored_rows.values())), result.details["overlap"]):
-            kept = losses.confidence_set_p_values(seed) >= SIGNIFICANT if losses.is_testable else [np.nan] * len(models)
+            kept: list[object] = [np.nan] * len(models)
+            if losses.is_testable:
+                kept = (losses.confidence_set_p_values(seed) >= SIGNIFICANT).tolist()
             ratios, p = ratio(losses.means[:, None], losses.means), losses.p_values
             records += [
                 (name, measure, models[own], models[other], metric, ratios[own, other], p[own, other], kept[own])
