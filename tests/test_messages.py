@@ -38,7 +38,7 @@ def test_each_call_gives_what_its_words_need():
         assert isinstance(words, str) or "fix" in words or "other" in words or "fix" in given, kind
         text = words if isinstance(words, str) else " ".join(words.values())
         needed = {name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(text) if name}
-        assert needed <= given, kind
+        assert needed <= given or None in given, kind  # None stands for `**parameters`
 
 
 @pytest.mark.parametrize("name", ["notices", "problems", "phrases"])

@@ -22,6 +22,7 @@ from tourcast.reading.formats.stored import Frame
 from tourcast.reading.settings import KNOWN, USUAL_FUTURE, Driver
 from tourcast.scenarios.backtest import DefaultBacktest
 from tourcast.scenarios.base import Context, Scenario, ScenarioResult
+from tourcast.scenarios.year_start import year_start_step
 from tourcast.spec.cautions import cautions
 from tourcast.spec.checks import check_against, check_alone, check_horizon, check_totals
 from tourcast.spec.inputs import Inputs, read_inputs
@@ -47,6 +48,8 @@ class Plan:
     what_ifs: Mapping[str, tuple[Step, Step]]
     """Each what-if's baseline and its own projection."""
     scenarios: Mapping[str, tuple[Scenario, Work[ScenarioResult]]]
+    year_start: Step | None
+    """If the data ends inside a year, the headline's forecast from where that year began."""
     variants: tuple["Variant", ...] = ()
     """One for each combination of the sweep."""
 
@@ -62,7 +65,7 @@ class Plan:
         """Each distinct step once, after those that it needs."""
         ends = [
             *self.forecasts.values(),
-            *filter(None, [self.unadjusted]),
+            *filter(None, [self.unadjusted, self.year_start]),
             *(step for pair in self.what_ifs.values() for step in pair),
             *(step for _, work in self.scenarios.values() for step in work.steps),
             *(step for variant in self.variants for step in variant.plan.steps),
@@ -141,6 +144,7 @@ def _context(spec: Spec, inputs: Inputs, models: Mapping[str, Model]) -> Context
         forecast.levels,
         setup,
         inputs.measures,
+        {n.parameters["key"]: n.parameters["totals"] for n in inputs.notices if n.kind == "totals_among_parts"},
     )
 
 
@@ -216,4 +220,5 @@ def _compile(spec: Spec, context: Context, inputs: Inputs) -> Plan:
         unadjusted=projection("unadjusted", spec.headline, (), ranges=False) if spec.forecast.adjust else None,
         what_ifs=what_ifs,
         scenarios={name: (scenario, scenario.plan(name, context)) for name, scenario in scenarios.items()},
+        year_start=year_start_step(context),
     )

@@ -8,7 +8,7 @@ function extent(values) {
   return known.length ? known.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]) : [0, 1];
 }
 
-function valueAxis(values, { format, zero, log }, wanted, margin = 0.04) {
+function valueAxis(values, { format, zero, log, times }, wanted, margin = 0.04) {
   let [low, high] = extent(log ? values.filter((value) => value > 0) : zero ? [0, ...values] : values), ticks = [];
   if (log) {
     [low, high] = [Math.log10(low || 1) - 0.03, Math.log10(high) + 0.03];
@@ -21,19 +21,19 @@ function valueAxis(values, { format, zero, log }, wanted, margin = 0.04) {
     for (let index = Math.ceil(low / step); index * step <= high; index++) ticks.push(Number((index * step).toPrecision(12)));
   }
   const trailingZeros = new RegExp(`(\\${decimalMark()}\\d*[1-9])0+(?!\\d)|\\${decimalMark()}0+(?!\\d)`);
-  const ticktext = ticks.map((tick) => asText(written(tick, format).replace(trailingZeros, "$1")));
+  const ticktext = ticks.map((tick) => asText(shownOn({ format, times }, tick).replace(trailingZeros, "$1")));
   return { ...AXIS, type: log ? "log" : "linear", range: [low, high], tickvals: ticks, ticktext, ticklabelstandoff: 4, showgrid: true, zeroline: !log };
 }
 
-function labelAxis(labels, letters) {
-  const cut = (label) => ([...label].length > letters ? `${[...label].slice(0, letters - 1).join("")}…` : label);
-  return { ...AXIS, type: "linear", tickvals: labels.map((_, index) => index), ticktext: labels.map((label) => asText(cut(String(label)))), ticklabelstandoff: 4 };
+function labelAxis(labels, width) {
+  const ticktext = labels.map((label) => wrapped(label, width, 12).map(asText).join("<br>"));
+  return { ...AXIS, type: "linear", tickvals: labels.map((label, index) => index), ticktext, ticklabelstandoff: 4 };
 }
 
 function timeAxis(periods, width) {
   const [first, last] = extent(periods.map((period) => Date.parse(dateOf(period))));
   const months = (last - first) / 2.63e9, sample = String(periods[0] ?? ""), isFiscal = sample.includes("/");
-  const format = sample.includes("Q") ? "%Y-Q%q" : sample.includes("-") ? "%Y-%m" : "%Y";
+  const inDays = /-W|-.*-/.test(sample), format = sample.includes("Q") ? "%Y-Q%q" : sample.includes("-") ? "%Y-%m" : "%Y";
   const shortest = { "%Y": 12, "%Y-Q%q": 3, "%Y-%m": 1 }[format];
   const step = [1, 3, 6, 12, 24, 60, 120, 240, 600].find((size) => size >= shortest && months / size <= width / (size < 12 || isFiscal ? 110 : 62)) ?? 1200;
   const margin = 0.015 * (last - first) || 2.63e9 * shortest;
@@ -42,7 +42,7 @@ function timeAxis(periods, width) {
   return {
     ...(named && { tickmode: "array", tickvals: named.map(dateOf), ticktext: named }),
     ...AXIS, type: "date", range: [first - margin, last + margin].map((time) => new Date(time).toISOString()), ticks: "outside", ticklen: 4,
-    tickcolor: "#9aa5b1", tick0: "2000-01-01", dtick: `M${step}`, tickformat: step < 12 ? format : "%Y", hoverformat: isFiscal ? "Year starting in %Y" : format, tickangle: 0,
+    tickcolor: "#9aa5b1", tick0: "2000-01-01", dtick: `M${step}`, tickformat: step < 12 ? format : "%Y", hoverformat: isFiscal ? _("Year starting in {year}", { year: "%Y" }) : inDays ? "%Y-%m-%d" : format, tickangle: 0,
   };
 }
 
@@ -65,27 +65,28 @@ function markings(chart, range, width) {
   }
   if (chart.untested < end) {
     shapes.push({ ...tall, type: "line", x0: at(chart.untested), x1: at(chart.untested), line: { width: 1, dash: "dot", color: NAMED_COLOURS.grey } });
-    label("untested →", chart.untested);
+    label(`${directed(_("untested"))} →`, chart.untested);
   }
   return { shapes, annotations };
 }
 
 function layoutOf(chart, layers, width) {
   const values = layers.flatMap((layer) => [layer.y, layer.lower, layer.upper].flatMap((part) => part ?? []));
-  const across = layers.flatMap((layer) => layer.x), options = { zero: true, ...chart }, letters = Math.round(width / 22);
-  const downward = (labels) => ({ ...labelAxis(labels, letters), range: [labels.length - 0.5, -0.5] });
+  const across = layers.flatMap((layer) => layer.x), options = { zero: true, ...chart };
+  const downward = (labels) => ({ ...labelAxis(labels, LABEL_SHARE * width), range: [labels.length - 0.5, -0.5] });
+  const rowHeight = (labels, least) => Math.max(least, ...labels.map((label) => 4 + 16 * wrapped(label, LABEL_SHARE * width, 12).length));
   const layout = {
     width, height: chart.height ?? (chart.small ? 150 : chart.diagonal ? 340 : 300), margin: { l: 8, r: 14, t: chart.small ? 6 : 20, b: 24 },
-    font: { family: getComputedStyle(document.body).fontFamily, size: chart.small ? 11 : 12, color: MUTED },
+    font: { family: FONT, size: chart.small ? 11 : 12, color: MUTED },
     paper_bgcolor: "#fff0", plot_bgcolor: "#fff0", showlegend: false, dragmode: false,
     hovermode: chart.mark === "line" ? "x unified" : "closest", hoverlabel: { bgcolor: "#fff", bordercolor: "#c9d0d8", font: { color: NAMED_COLOURS.ink } },
   };
   if (chart.mark === "bar") {
-    const height = chart.height ?? 36 + chart.x.length * (10 + 13 * layers.length);
+    const height = chart.height ?? 36 + chart.x.length * rowHeight(chart.x, 10 + 13 * layers.length);
     const xaxis = { ...valueAxis(values, options, width / 150, width < 500 ? 0.25 : 0.1), showticklabels: false, showgrid: false };
     return { ...layout, height, margin: { ...layout.margin, t: 4, b: 4 }, bargap: 0.3, xaxis, yaxis: downward(chart.x) };
   }
-  if (chart.y_labels) layout.height = chart.height ?? (width < 500 ? 130 : 80) + (chart.mark === "heatmap" ? 26 : 48) * chart.y_labels.length;
+  if (chart.y_labels) layout.height = chart.height ?? (width < 500 ? 130 : 80) + rowHeight(chart.y_labels, chart.mark === "heatmap" ? 26 : 48) * chart.y_labels.length;
   layout.yaxis = chart.y_labels ? downward(chart.y_labels) : valueAxis(chart.diagonal ? [...values, ...across] : values, options, chart.small ? 3 : 6);
   if (chart.x_type === "period") {
     layout.xaxis = timeAxis(across, width);
@@ -93,7 +94,7 @@ function layoutOf(chart, layers, width) {
   }
   const inScatter = chart.mark === "points", ticks = Math.max(width / 110, 3);
   const labels = chart.x ?? layers[0].x;
-  layout.xaxis = chart.x_type === "category" ? { ...labelAxis(labels, 16), range: [-0.5, labels.length - 0.5] }
+  layout.xaxis = chart.x_type === "category" ? { ...labelAxis(labels, 110), range: [-0.5, labels.length - 0.5] }
     : chart.diagonal ? valueAxis([...values, ...across], options, ticks)
     : { ...valueAxis(across, { format: inScatter ? chart.format : "short", log: inScatter && chart.log }, ticks), showgrid: inScatter };
   if (chart.x_title && (chart.x_type === "number" || chart.mark === "heatmap")) layout.xaxis.title = { text: asText(chart.x_title), standoff: 8 };

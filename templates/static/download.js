@@ -4,11 +4,11 @@ function rowsOf(chart) {
   const layers = layersOf(chart), across = chart.x_title ?? "x";
   if (chart.mark === "heatmap") return [[chart.y_title ?? "", ...chart.x], ...layers[0].cells.map((row, index) => [chart.y_labels[index], ...row])];
   const columns = layers.flatMap((layer) => (layer.mark === "band"
-    ? [{ ...layer, name: `${layer.name}, low`, y: layer.lower }, { ...layer, name: `${layer.name}, high`, y: layer.upper }]
-    : [{ ...layer, name: layer.name ?? chart.y_title ?? "Value" }]));
+    ? [{ ...layer, name: _("{range}, low", { range: layer.name }), y: layer.lower }, { ...layer, name: _("{range}, high", { range: layer.name }), y: layer.upper }]
+    : [{ ...layer, name: layer.name ?? chart.y_title ?? _("Value") }]));
   if (chart.x_type === "number" || new Set(columns.map((column) => column.name)).size < columns.length) {
     const up = (value) => chart.y_labels?.[Math.round(value)] ?? value;
-    return [["Name", across, chart.y_title || "Value"], ...columns.flatMap(({ name, x, y }) => y.map((value, index) => [name, x[index], up(value)]))];
+    return [[_("Name"), across, chart.y_title || _("Value")], ...columns.flatMap(({ name, x, y }) => y.map((value, index) => [name, x[index], up(value)]))];
   }
   const labels = [...new Set(columns.flatMap((column) => column.x))];
   if (chart.x_type === "period") labels.sort();
@@ -17,18 +17,25 @@ function rowsOf(chart) {
 }
 
 // An apostrophe keeps a spreadsheet from running text as a formula, as in tourcast's other CSV files.
+const inert = (text) => text.replace(/[\u200e\u200f\u202a-\u202c]/g, "").replace(/^(?='*[=+\-@\t\r])/, "'");
+
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";
-  const text = value.replace(/^(?='*[=+\-@\t\r])/, "'");
+  const text = inert(value);
   return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-function download(chart, title, synthetic) {
-  const rows = rowsOf(chart).map((row, index) => (synthetic ? [...row, index ? "synthetic" : "Data"] : row));
-  const text = rows.map((row) => `${row.map(csvCell).join(",")}\n`).join("");
+function csvOf(chart, synthetic) {
+  const rows = rowsOf(chart).map((row, index) => (synthetic ? [...row, index ? _("synthetic") : _("Data")] : row));
+  return new Blob(["\ufeff", ...rows.map((row) => `${row.map(csvCell).join(",")}\n`)], { type: "text/csv" });
+}
+
+// Each of `names` is cut on its own, so that a long title does not push out the model's name.
+function save(blob, names, extension) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
-  link.download = `${title.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim().slice(0, 80) || "chart"}.csv`;
+  const parts = names.map((name) => [...String(name ?? "").replace(/[^\p{L}\p{M}\p{N}_]+/gu, " ").trim()].slice(0, 50).join(""));
+  link.href = URL.createObjectURL(blob);
+  link.download = `${[...new Set(parts)].filter(Boolean).join(" - ") || "chart"}.${extension}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -1,5 +1,8 @@
-// Numbers as tourcast/report/numbers.py writes them, in LOCALE.
+// Numbers as tourcast/report/numbers.py writes them, in LOCALE and with its SUFFIXES.
 const writers = new Map();
+
+// A text in the report's language, with its parameters filled in.
+const _ = (english, parameters = {}) => (WORDS[english] ?? english).replace(/\{(\w+)\}/g, (whole, name) => parameters[name]);
 
 function writer(decimals, style = "decimal") {
   const key = style + decimals;
@@ -13,7 +16,7 @@ function writer(decimals, style = "decimal") {
 }
 
 function fixed(value, decimals, style) {
-  const text = writer(decimals, style).format(Math.abs(value));
+  const text = writer(decimals, style).format(Math.abs(value)).replaceAll("\u200e", "");
   return (value < 0 && /[1-9]/.test(text) ? "−" : "") + text;
 }
 
@@ -27,10 +30,12 @@ const FORMATS = {
     if (size >= 99.95 || Number.isInteger(value) || size < 1e-9) return fixed(value, 0);
     return fixed(value, Math.min(2 - Math.floor(Math.log10(size.toPrecision(3))), 9));
   },
+  rounded: (value) => FORMATS.number(Number(value.toPrecision(3))),
+  signed: (value) => (value > 0 ? "+" : "") + FORMATS.number(value),
   short(value) {
     const rounded = Number(value.toPrecision(3));
-    const [size, suffix] = [[1e12, "T"], [1e9, "B"], [1e6, "M"]].find(([size]) => Math.abs(rounded) >= size) ?? [];
-    return suffix ? `${FORMATS.number(rounded / size)}\u00a0${suffix}` : FORMATS.number(rounded);
+    const [size, suffix] = SUFFIXES.find(([size]) => Math.abs(rounded) >= size) ?? [];
+    return suffix ? suffix.replace("{number}", FORMATS.number(rounded / size)) : FORMATS.number(rounded);
   },
   score(value) {
     const size = Math.abs(value);

@@ -11,62 +11,45 @@ function valuesOf(track, node) {
   return Array.from({ length: track.length }, (_, index) => read(index)).map((value) => (Number.isFinite(value) ? value : null));
 }
 
-function periodName(ordinal, perYear) {
-  const year = Math.floor(ordinal / perYear), part = (ordinal % perYear) + 1;
-  if (perYear === 1 && SERIES.year_starts > 1) return `${year}/${String(year + 1).slice(2)}`;
-  return perYear === 1 ? `${year}` : perYear === 4 ? `${year}-Q${part}` : `${year}-${String(part).padStart(2, "0")}`;
+// The values of one series that a model's fit did not take as given: its rows of changes.csv.
+function changesOf(model, node, scale, actual) {
+  const given = new Map(actual.x.map((period, index) => [period, actual.y[index]]));
+  return SERIES.changes[model].map(({ name, reason, starts, ordinals, used }) => {
+    const own = (values) => values.slice(starts[node], starts[node + 1]);
+    const marks = own(ordinals).map((ordinal, index) => ({ x: scale.periods[ordinal - scale.first], used: own(used)[index] })).filter(({ x }) => x >= actual.x[0]);
+    return {
+      name, mark: "rings", colour: reason === "stray" ? 1 : reason === "shock" ? "grey" : 3,
+      x: marks.map(({ x }) => x), y: marks.map(({ x, used }) => given.get(x) ?? used), used: marks.map(({ used }) => used),
+    };
+  });
 }
 
+// One node's chart, from the descriptions of tourcast/report/series_charts.py.
 function seriesChart(chart) {
-  const node = Number(chart.node), [show, position] = chart.show.split(":");
-  const scale = (show !== "shock" && SERIES.scales[chart.scale]) || SERIES.scales.period, perYear = scale.per_year;
+  const node = Number(chart.node), own = SERIES.scales.period;
+  const scale = SERIES.scales[chart.scale]?.shows[chart.show] ? SERIES.scales[chart.scale] : own, show = scale.shows[chart.show];
+  const past = valuesOf(scale.actual.y, node), begins = scale.actual.y.first + past.findIndex(Number.isFinite);
+  const recent = show.from ?? scale.actual.y.first + past.findLastIndex(Number.isFinite) + 1 - scale.recent;
+  const from = chart.history === "all" ? 0 : recent;
 
-  // Decades of history would squeeze the forecast into a corner.
-  const future = scale.models[0].point, afterActuals = scale.actual.first + valuesOf(scale.actual, node).findLastIndex(Number.isFinite) + 1;
-  const recent = afterActuals - Math.max(3 * future.length, perYear === 1 ? 20 : 6 * perYear);
-  const from = chart.history === "all" || show === "fitted" ? 0 : show === "shock" ? Math.min(recent, scale.without[position].first - 3 * perYear) : recent;
-
-  function line(name, track, style) {
-    const y = valuesOf(track, node), first = Math.max(y.findIndex(Number.isFinite), from - track.first, 0), stop = y.findLastIndex(Number.isFinite) + 1;
-    const x = y.map((_, index) => periodName(track.first + index, perYear));
-    return { name, x: x.slice(first, stop), y: y.slice(first, stop), ...style };
+  function resolved(layer) {
+    const track = layer.y ?? layer.lower, values = valuesOf(track, node);
+    const first = Math.max(values.findIndex(Number.isFinite), from - track.first, 0), stop = values.findLastIndex(Number.isFinite) + 1;
+    const lines = ["y", "lower", "upper"].filter((part) => layer[part]).map((part) => [part, valuesOf(layer[part], node).slice(first, stop)]);
+    const periods = scale.periods.slice(track.first - 1 - scale.first), before = past[track.first - 1 - scale.actual.y.first];
+    const join = layer.joined && first === 0 && Number.isFinite(before) ? { x: periods[0], y: before } : null;
+    return { ...layer, ...Object.fromEntries(lines), x: periods.slice(first + 1, stop + 1), join };
   }
-  const actual = line("Actual", scale.actual, { colour: "ink" });
-  function joinTo(track) {
-    const x = periodName(track.first - 1, perYear), y = actual.y[actual.x.indexOf(x)];
-    return Number.isFinite(y) && Number.isFinite(valuesOf(track, node)[0]) ? { x, y } : null;
-  }
-  const ahead = (name, track, style) => line(name, track, { join: joinTo(track), ...style });
-
-  function fan(model, name, colour) {
-    const ranges = chart.small || show === "what_if" ? model.ranges.slice(0, 1) : model.ranges;
-    const bands = ranges.map(([lower, upper], index) => {
-      const { x, y } = line("", lower);
-      return { name: `${written(SERIES.levels[index] / 100, "percent")} range`, mark: "band", depth: ranges.length - index, x, lower: y, upper: line("", upper).y, colour, join: joinTo(lower) };
-    });
-    return [ahead(name, model.point, { colour }), ...bands];
-  }
-  const model = scale.models[position], headline = scale.models[0];
-  const layers = {
-    model: () => [
-      ...fan(model, scale.models.length > 1 ? `Forecast (${model.name})` : "Forecast", 0),
-      ...(model === headline && scale.unadjusted ? [ahead("Unadjusted", scale.unadjusted, { colour: "grey", dash: "dash" })] : []),
-    ],
-    fitted: () => [...(model.fitted ? [line("Estimated", model.fitted, { colour: 1, dash: "dot" })] : []), ahead("Forecast", model.point, { colour: 0 })],
-    models: () => scale.models.map(({ name, point }, colour) => ahead(name, point, { colour })),
-    what_if: () => [ahead("Baseline", scale.what_ifs[position].baseline, { colour: 0, dash: "dash" }), ...fan(scale.what_ifs[position], "What if", 1)],
-    shock: () => [ahead("Forecast", headline.point, { colour: 0 }), ahead("Without the shock", scale.without[position], { colour: 1, dash: "dash" })],
-  }[show]();
-  const overlays = scale.overlays.map(({ name, track }, index) => line(name, track, { colour: 2 + index, dash: "dot", markers: true, symbol: "diamond" }));
+  const actual = resolved(scale.actual), layers = show.layers.filter((layer) => !(chart.small && layer.is_detail)).map(resolved);
+  const changes = show.model != null && scale === own ? changesOf(show.model, node, scale, actual) : [];
 
   // A period is drawn at its first day, so a window reaches half a period to either side.
-  const own = SERIES.scales.period, half = 6 / perYear + (perYear === 1 && own.per_year > 1 ? SERIES.year_starts - 1 : 0);
-  const edge = (ordinal) => Date.UTC(2000, 0, 1) + ((12 * ordinal) / own.per_year - 24000 - half) * 2.629746e9;
-  const { first, length } = own.models[0].point;
+  const months = 6 / scale.per_year + (scale === own ? 0 : SERIES.year_starts - 1), edge = (period) => Date.parse(dateOf(period)) - months * 2.629746e9;
   return {
-    ...chart, mark: "line", x_type: "period", x_title: "Period", series: SERIES.names[node],
-    layers: [actual, ...layers, ...(show === "shock" ? [] : overlays)].filter((layer) => layer.x.length),
-    shades: SERIES.shocks.filter((shock) => shock.touched[node]).map(({ name, first, last }) => ({ name, from: edge(first), to: edge(last + 1) })),
-    untested: show === "model" && model === headline && SERIES.tested < length ? edge(first + SERIES.tested) : undefined,
+    ...chart, mark: "line", x_type: "period", x_title: _("Period"), series: SERIES.names[node], times: SERIES.unit.times, unit: SERIES.unit.name,
+    choice: show.label, step: scale === own ? "" : _("by year"), has_earlier: begins < recent,
+    layers: [actual, ...changes, ...layers].filter((layer) => layer.x.length),
+    shades: SERIES.shocks.filter((shock) => shock.touched[node]).map(({ name, from, until }) => ({ name, from: edge(from), to: edge(until) })),
+    untested: show.untested ? edge(show.untested) : undefined,
   };
 }

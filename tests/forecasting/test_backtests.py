@@ -37,7 +37,8 @@ def test_a_spec_with_no_scenarios_is_backtested_against_seasonal_naive():
     results = run(seasonal(3), forecast={"horizon": 60})
     assert set(results.metrics.model) == {"auto", "seasonal_naive"}
     assert results.tested_horizon == 24
-    assert (results.trust.headline_mae < results.trust.benchmark_mae).all()
+    errors = results.scenarios["backtest"][1].details["by_series"]["mae"]
+    assert (errors["auto"] < errors["seasonal_naive"]).all()
 
 
 def test_a_series_that_starts_after_the_cut_is_not_scored():

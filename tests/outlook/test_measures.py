@@ -217,7 +217,7 @@ def test_fiscal_years_are_summed_and_named_everywhere():
     months, years = yearly(results, table="forecast")["Total"], yearly(results)["Total"]
     assert months.index[-1] == "2012-03" and list(years.index) == ["2009/10", "2010/11", "2011/12"]
     assert years["2009/10"] == pytest.approx(values[:, -9:].sum() + months[:3].sum())
-    assert results.targets.loc[0, ["expected", "base_period"]].tolist() == [pytest.approx(years["2010/11"]), "2008/09"]
+    assert results.targets.loc[0, ["expected", "base_period"]].tolist() == [pytest.approx(years["2010/11"]), "2009/10"]
     summed = run(values, series={"year_starts": 4, "frequency": "yearly"}).history.set_index(["series", "period"])
     assert summed["value"]["s000", "2000/01"] == pytest.approx(values[0, 3:15].sum())
     with pytest.raises(tourcast.InputError, match="year_starts"):

@@ -31,6 +31,11 @@ def number(text):
     return float(text.replace(",", "").replace("−", "-"))
 
 
+@np.vectorize
+def rounded(value):
+    return float(f"{value:.3g}")
+
+
 def downloaded(page, figure):
     with page.expect_download() as download:
         page.locator(figure).first.locator(".download").click()
@@ -69,14 +74,15 @@ def test_numbers_on_the_page_are_those_of_the_csv_files(turkiye, opened):
     forecast = forecast.set_index(["model", "reason", "period"]).sort_index()
     total = forecast.loc["auto", "Total"]
     shown = [[number(row[at]) for at in (1, 3, 4, 5, 6)] for row in rows(page, "#lead-table") if row[0] in total.index]
-    np.testing.assert_allclose(shown, total[["forecast", "lo_80", "hi_80", "lo_95", "hi_95"]], rtol=0, atol=0.5)
+    np.testing.assert_array_equal(shown, rounded(total[["forecast", "lo_80", "hi_80", "lo_95", "hi_95"]]))
+    assert number(rows(page, "#lead-table")[0][1]) == turkiye.history.query("period == '2019'")["value"].sum()
     assert Numbers().short(total["forecast"].iloc[-1]) in page.text_content(".answer")
 
     series = {row[0]: number(row[2]) for row in rows(page, "#series-table")}
-    assert series == pytest.approx(forecast.loc["auto", :, "2031"]["forecast"].to_dict(), abs=0.5)
+    assert series == forecast.loc["auto", :, "2031"]["forecast"].map(rounded).to_dict()
     what_if = pd.read_csv(turkiye.folder / "what_if_yearly.csv").query("reason == 'Total'")
     differences = [number(row[3]) for table in ("#what-if-1", "#what-if-2") for row in rows(page, table)]
-    assert differences == pytest.approx(what_if["difference"].tolist(), abs=0.5)
+    assert differences == rounded(what_if["difference"]).tolist()
     mase = pd.read_csv(turkiye.folder / "metrics.csv").query("metric == 'mase'").set_index("model")["value"]
     assert {row[0]: number(row[4]) for row in rows(page, "#scenario-1 > .table >> nth=0 >>")} == pytest.approx(
         mase.to_dict(), abs=5e-4
@@ -98,7 +104,7 @@ def test_the_picker_and_the_table_work_from_the_keyboard(turkiye, opened):
     assert page.locator("#series-table tbody tr:visible").count() == 1
     expected = turkiye.forecast.query("reason == 'religion' and model == 'auto'")["forecast"].tolist()
     assert page.evaluate("document.querySelector('#explorer .plot').data.at(-1).y") == expected
-    assert number(rows(page, "#series-figures")[-1][2]) == round(expected[-1])
+    assert number(rows(page, "#series-figures")[-1][2]) == rounded(expected[-1])
 
     page.fill("#series-search", "")
     page.locator("#series-table thead button").nth(1).press("Enter")
@@ -117,7 +123,7 @@ def test_the_saudi_report_shows_every_scenario_and_labels_what_is_no_forecast(sa
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     yearly = pd.read_csv(saudi.folder / "forecast_yearly.csv").query("province == 'Total'")
     by_model = yearly.pivot(index="period", columns="model", values="forecast")[["auto", "voting2"]]
-    np.testing.assert_allclose([[*map(number, row[1:])] for row in rows(page, "#models-table")], by_model, 0, 0.5)
+    np.testing.assert_allclose([[*map(number, row[1:])] for row in rows(page, "#models-table")], rounded(by_model))
     province = saudi.panel.labels[3]
     page.select_option("#series-picker", label=province)
     assert page.text_content("#explorer figcaption b").startswith(province)
@@ -170,16 +176,16 @@ def test_markup_and_formulas_stay_text(reported, opened):
         assert {row[0] for row in csv.reader(file)} == {"Series", "'=1+1", *names} - {"=1+1"}
 
 
-@pytest.mark.parametrize("locale", ["en", "tr", "en_IN", "fr"])
+@pytest.mark.parametrize("locale", ["en", "tr", "en_IN", "fr", "ar"])
 def test_charts_and_tables_write_numbers_alike(locale, opened, tmp_path):
-    numbers, file = Numbers(locale), tmp_path / "numbers.html"
+    numbers, file = Numbers(locale, "ar" if locale == "ar" else "en"), tmp_path / "numbers.html"
     script = (ROOT / "templates" / "static" / "numbers.js").read_text(encoding="utf-8")
     file.write_text(f"<meta charset=utf-8><script>{script}</script>", encoding="utf-8")
     values = [0, 1, -0.0004, 0.0314159, 0.99996, 9.9961, 99.96, -1234.56, 999_600, 12_412_907.3, 3.21e9, 7.7e12]
-    names = ["number", "short", "score", "percent", "change"]
+    names = ["number", "rounded", "signed", "short", "score", "percent", "change"]
     written = opened(file).evaluate(
-        "([marks, names, values]) => (window.LOCALE = marks, names.map((name) => values.map((v) => written(v, name))))",
-        [numbers.tag, names, values],
+        "([own, names, all]) => (Object.assign(window, own), names.map((name) => all.map((v) => written(v, name))))",
+        [{"LOCALE": numbers.tag, "SUFFIXES": [list(pair) for pair in numbers.suffixes]}, names, values],
     )
     assert written == [[numbers.formats()[name](value) for value in values] for name in names]
 

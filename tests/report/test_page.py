@@ -60,8 +60,6 @@ def test_the_summary_gives_the_total_its_range_the_target_and_the_trust(turkiye,
     errors = turkiye.predictions.query("not in_shock").eval("error = abs(actual - forecast)")
     typical = errors.query("model == 'auto'").eval("error / actual").median()
     assert f"were within {Numbers().percent(typical)} of the outcome" in summary
-    errors = errors.pivot_table("error", "reason", "model")
-    assert f"on {(errors['auto'] < errors['naive'] * (1 - 1e-9)).sum()} of 9 series" in summary
     assert "From 2024 on it is untested" in summary and "2021, which a shock had struck" in summary
 
 

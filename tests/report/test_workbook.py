@@ -15,7 +15,7 @@ def test_the_sheets_hold_the_tables(turkiye, engine):
     sheets = pd.read_excel(
         turkiye.folder / "results.xlsx", None, engine=engine, dtype={"period": str, "base_period": str}
     )
-    assert list(sheets) == ["about", *turkiye.tables]
+    assert list(sheets) == ["about", *turkiye.tables, "by_year"]
     wide = turkiye.history.pivot(index="reason", columns="period", values="value").rename_axis(columns=None)
     for name, table in (dict(turkiye.tables) | {"history": wide.reset_index()}).items():
         found = sheets[name].sort_values("reason", ignore_index=True) if name == "history" else sheets[name]

@@ -64,7 +64,8 @@ class Target(Selection):
             return result | {"status": "met" if reached.all() else "missed"}
         for back in range(1, span.start // timeline.season_length + 2):
             earlier = timeline.span(self.period.years_before(back))
-            if earlier.start >= 0 and earlier.stop <= len(timeline) and value(back) > 0:
+            # Growth is counted from the latest year of which more than half is known.
+            if earlier.start >= 0 and earlier.start + earlier.stop < 2 * len(timeline) and value(back) > 0:
                 base = str(self.period.years_before(back))
                 growth = (self.level / value(back)) ** (1 / back) - 1
                 return result | {

@@ -39,6 +39,10 @@ class Notice:
     def message(self) -> str:
         return str(self.content)
 
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        return {} if isinstance(self.content, str) else self.content.parameters
+
     def in_words(self) -> dict[str, Any]:
         """As run.json and the templates have it."""
         return {name: getattr(self, name) for name in ("kind", "message", "series", "source", "snippet")}

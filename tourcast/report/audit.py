@@ -16,7 +16,7 @@ View = dict[str, Any]
 
 _SERIES_DETAILED = 15
 _QUALITY_ROWS = 100
-_SERIES_NAMED, _ALERT_SERIES = 40, 5
+_SERIES_NAMED = 40
 _ALERTS = (
     "sharp_move",
     "late_series",
@@ -32,7 +32,7 @@ _ALERTS = (
 def model_views(outlook: Outlook, shown: Array) -> list[View]:
     """Every model that forecasts or is scored. Only the former have details, cut down to the largest series."""
     results = outlook.results
-    nodes = np.flatnonzero(shown >= outlook.n_totals)[:_SERIES_DETAILED]
+    nodes = np.flatnonzero(~outlook.is_sum[shown])[:_SERIES_DETAILED]
     rows = shown[nodes] - outlook.n_totals
     models, views = results.plan.context.models, []
     scored = [
@@ -46,7 +46,7 @@ def model_views(outlook: Outlook, shown: Array) -> list[View]:
             {
                 "name": name,
                 "kind": models[name].kind,
-                "description": models[name].describe(),
+                "description": outlook.words.term(models[name].describe()),
                 "settings": results.run["spec"]["models"].get(name, {}),
                 "ignores_shocks": models[name].ignore_shocks,
                 "position": list(results.models).index(name) if made else None,
@@ -76,20 +76,22 @@ def quality_view(results: Results) -> View:
     }
 
 
-def notice_views(results: Results) -> list[View]:
+def notice_views(outlook: Outlook) -> list[View]:
+    results = outlook.results
     return [
         notice.in_words()
-        | {"message": _without_folders(notice.message, results), "series": notice.series[:_SERIES_NAMED]}
+        | {"message": _without_folders(outlook.words(notice.content), results), "series": notice.series[:_SERIES_NAMED]}
         | {"more": max(len(notice.series) - _SERIES_NAMED, 0)}
         for notice in results.notices
     ]
 
 
-def alert_views(results: Results) -> list[View]:
+def alert_views(outlook: Outlook) -> list[View]:
     """The notices that change how the headline should be read, for the summary."""
+    results = outlook.results
     return [
-        view | {"series": view["series"][:_ALERT_SERIES], "more": max(len(notice.series) - _ALERT_SERIES, 0)}
-        for notice, view in zip(results.notices, notice_views(results), strict=True)
+        view | {"all_series": notice.series}
+        for notice, view in zip(results.notices, notice_views(outlook), strict=True)
         if notice.kind in _ALERTS and (not notice.source or results.headline in notice.source.split(", "))
     ]
 

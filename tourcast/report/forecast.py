@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import Array, median, ratio, shifted
-from tourcast.effects.shocks.settings import inside_any
+from tourcast.aggregate.projection import Projection
+from tourcast.core.arrays import Array, ratio, shifted
+from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid
-from tourcast.scenarios.base import ScenarioResult
+from tourcast.report.trust import Contest, contest_of
+from tourcast.report.units import spaced
 
 View = dict[str, Any]
 
@@ -19,11 +21,9 @@ _ACTUAL_YEARS = 3
 
 def lead_view(outlook: Outlook) -> View:
     results, lead, bands = outlook.results, outlook.lead, outlook.bands
-    base_period, base_ordinal, base = (column[lead] for column in outlook.base)
+    base_period, _, base = (column[lead] for column in outlook.base)
     labels, _, past = outlook.past
     peak = int(np.nan_to_num(past[lead]).argmax()) if base_period else None
-    before_base_ends = base_ordinal - results.panel.ordinals[shocked_periods(outlook)]
-    base_length = outlook.per_year if outlook.by_year else 1
     return {
         "name": outlook.names[lead],
         "is_total": outlook.has_total,
@@ -34,21 +34,11 @@ def lead_view(outlook: Outlook) -> View:
         "upper": bands.upper[:, lead, -1],
         "base_period": base_period,
         "base": base,
-        "base_in_shock": ((before_base_ends >= 0) & (before_base_ends < base_length)).any(),
+        "base_in_shock": outlook.base_in_shock[lead],
         "change": ratio(bands.point[lead, -1], base) - 1,
         "growth": outlook.growth(bands)[lead],
         "peak": None if peak is None else {"period": labels[peak], "value": past[lead, peak]},
     }
-
-
-def shocked_periods(outlook: Outlook) -> Array:
-    """The periods of the past in which most of the lead's series were inside a shock."""
-    results, panel = outlook.results, outlook.results.panel
-    inside = inside_any(tuple(results.spec.shocks.values()), panel)
-    for shock in results.past_shocks:
-        if shock.detected:
-            inside[~np.isnan(shock.half_life), shock.first - panel.start : shock.last + 1 - panel.start] = True
-    return inside.mean(axis=0) > 0.5 if outlook.has_total else inside[outlook.lead - outlook.n_totals]
 
 
 def lead_table(outlook: Outlook, overlays: list[Overlaid]) -> list[View]:
@@ -92,13 +82,14 @@ def _forecast_row(outlook: Outlook, ahead: int) -> View:
 
 def growth_view(outlook: Outlook) -> View:
     """The largest series by growth, the fastest first, and how many of all series rise."""
-    results = outlook.results
-    growth, gain = outlook.growth(outlook.bands), outlook.bands.point[:, -1] - outlook.base[2]
-    largest = outlook.series_by_size[:LARGEST]
+    results, series = outlook.results, outlook.series_by_size
+    labels, _, start = outlook.start
+    growth, gain = outlook.growth(outlook.bands), outlook.bands.point[:, -1] - start
+    largest = series[:LARGEST]
     largest = largest[np.isfinite(growth[largest])]
     largest = largest[np.argsort(-growth[largest], kind="stable")]
-    moves = ratio(gain, outlook.base[2], otherwise=0)[outlook.n_totals :]
-    return {
+    moves = ratio(gain, start, otherwise=0)[series]
+    view: View = {
         "names": [outlook.names[node] for node in largest],
         "gain": gain[largest],
         "by_model": [
@@ -107,53 +98,78 @@ def growth_view(outlook: Outlook) -> View:
         ],
         "rising": (moves >= 0.005).sum(),
         "falling": (moves <= -0.005).sum(),
+        "count": len(series),
+        "measured_from": _measured_from(labels[series], outlook.in_trough[series]),
+    }
+    return view | {"chart": _growth_chart(outlook, view) if len(largest) > 1 else None}
+
+
+def _measured_from(starts: Array, in_trough: Array) -> list[Message]:
+    """What to say of the series whose growth does not run from their base."""
+    if not in_trough.any():
+        return []
+    earlier = set(starts[in_trough])
+    if earlier == {None}:
+        return [Message("report.growth.unranked")]
+    if in_trough.all() and len(earlier) == 1:
+        return [Message("report.growth.all_from_before", period=earlier.pop())]
+    return [Message("report.growth.some_from_before")] + [Message("report.growth.unranked")] * (None in earlier)
+
+
+def _growth_chart(outlook: Outlook, growth: View) -> View:
+    is_rate, switched = outlook.results.panel.measure.is_rate, len(growth["by_model"]) > 2
+    largest = [Message("report.growth.largest", count=len(growth["names"]))] * (len(growth["names"]) < growth["count"])
+    return {
+        "title": Message("report.growth.of_rates" if is_rate else "report.growth.of_counts", period=outlook.future[-1]),
+        "note": " ".join(
+            map(outlook.words, (growth["measured_from"] or [Message("report.growth.from_latest")]) + largest)
+        ),
+        "mark": "bar",
+        "x": growth["names"],
+        "x_type": "category",
+        "x_title": Message("report.heading.series"),
+        "format": "short" if is_rate else "change",
+        "layers": [
+            {"name": each["model"], "y": each["growth"], "view": each["model"] if switched else None}
+            for each in growth["by_model"]
+        ],
     }
 
 
 def series_table(outlook: Outlook, shown: Array) -> View:
-    """Columns, with a row for each node shown."""
-    bands, skill = outlook.bands, np.concatenate([np.full(outlook.n_totals, np.nan), _against_benchmark(outlook)])
-    verdict = np.select([skill < 0, skill > 0, skill == 0], ["yes", "no", "tie"], "not scored")
-    return {
+    """Columns, with a row for each node shown. `choices` has those that follow the reader's choice of a forecast."""
+    results = outlook.results
+
+    def columns(title: Message, projection: Projection, contest: Contest | None) -> View:
+        bands = outlook.bands_of(projection)
+        skill = contest.by_node[shown] if contest else np.full(len(shown), np.nan)
+        verdicts = [outlook.words(Message(f"report.beat.{kind}")) for kind in ("yes", "no", "tie", "not_scored")]
+        return {
+            "title": title,
+            "forecast": bands.point[shown, -1],
+            "lower": bands.lower[0, shown, -1],
+            "upper": bands.upper[0, shown, -1],
+            "growth": outlook.growth(bands)[shown],
+            "beat": np.select(
+                [outlook.is_sum[shown], skill < 0, skill > 0, skill == 0], ["–", *verdicts[:3]], verdicts[3]
+            ),
+            "error_change": skill,
+        }
+
+    choices = {
+        f"model:{at}": columns(
+            Message("report.choice.series_by_model", name=name), made.projection, contest_of(outlook, name)
+        )
+        for at, (name, made) in enumerate(results.models.items())
+    } | {
+        f"what_if:{at}": columns(Message("report.choice.series_by_what_if", name=spaced(name)), made.projection, None)
+        for at, (name, made) in enumerate(results.what_ifs.items())
+    }
+    return choices["model:0"] | {
         "name": [outlook.names[node] for node in shown],
         "base_period": outlook.base[0][shown],
         "base": outlook.base[2][shown],
-        "forecast": bands.point[shown, -1],
-        "lower": bands.lower[0, shown, -1],
-        "upper": bands.upper[0, shown, -1],
-        "growth": outlook.growth(bands)[shown],
-        "beat": np.where(shown < outlook.n_totals, "–", verdict[shown]),
-        "error_change": skill[shown],
-        "totals": np.flatnonzero(shown < outlook.n_totals),
+        "growth_from": outlook.start[0][shown] if outlook.in_trough[shown].any() else None,
+        "totals": np.flatnonzero(outlook.is_sum[shown]),
+        "choices": choices if len(choices) > 1 else {},
     }
-
-
-def trust_view(outlook: Outlook) -> View:
-    results, trust, skill = outlook.results, outlook.results.trust, _against_benchmark(outlook)
-    scenario = trust.scenario if trust else next(iter(results.tests_of_headline()), None)
-    untested = results.tested_horizon < results.horizon
-    return {
-        "scenario": scenario,
-        "median_miss": None if scenario is None else _median_miss(results.scenarios[scenario][1], results.headline),
-        "benchmark": trust and trust.benchmark,
-        "beaten": (skill < 0).sum(),
-        "scored": (~np.isnan(skill)).sum(),
-        "untested_from": results.panel.period(results.panel.stop + results.tested_horizon) if untested else None,
-    }
-
-
-def _median_miss(result: ScenarioResult, model: str) -> Array:
-    """As a share of the actual. The mean, MAPE, is ruled by the few periods in which a series was near zero."""
-    rows = result.predictions
-    scored = ((rows["model"] == model) & ~rows["in_shock"]).to_numpy()
-    actual, forecast = rows["actual"].to_numpy()[scored], rows["forecast"].to_numpy()[scored]
-    return median(ratio(np.abs(forecast - actual), actual))
-
-
-def _against_benchmark(outlook: Outlook) -> Array:
-    """For each series, the headline's error over the benchmark's, less one; infinite if only the latter is zero."""
-    if not (trust := outlook.results.trust):
-        return np.full(outlook.results.panel.n_series, np.nan)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        relative = trust.headline_mae / trust.benchmark_mae - 1
-    return np.where(np.isclose(trust.headline_mae, trust.benchmark_mae, rtol=1e-9, atol=0), 0, relative)

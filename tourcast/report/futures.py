@@ -1,55 +1,14 @@
-"""Other paths than the headline's: without a shock, and under each what-if."""
+"""Each what-if against its baseline."""
 
 from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import Array, has_values, mean, ratio
+from tourcast.core.arrays import Array, ratio
+from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
-from tourcast.results.parts import ShockResult
 
 View = dict[str, Any]
-
-_SERIES_LISTED = 12
-
-
-def shock_views(outlook: Outlook, shown: Array) -> list[View]:
-    return [_shock(outlook, shown, shock) for shock in outlook.results.past_shocks]
-
-
-def _shock(outlook: Outlook, shown: Array, shock: ShockResult) -> View:
-    """What is lost is a sum over periods, or for a rate the mean gap."""
-    panel, gap = outlook.results.panel, shock.without - shock.values
-    inside, seen = shock.last + 1 - shock.first, panel.stop - shock.first
-
-    def over(values: Array) -> Array:
-        return (
-            mean(values) if panel.measure.is_rate else np.where(has_values(values), np.nansum(values, axis=1), np.nan)
-        )
-
-    lost, since = over(gap[:, :inside]), over(gap[:, inside:seen])
-    share = ratio(lost, over((shock.without + 0 * gap)[:, :inside]))
-    focus = outlook.focus(~np.isnan(lost), shown)
-    node = None if focus is None else shown[focus]
-    series = outlook.series_by_size[~np.isnan(lost[outlook.series_by_size])]
-    recovery = np.vstack([np.full((outlook.n_totals, 2), np.nan), np.column_stack([shock.ceiling, shock.half_life])])
-    measured = np.flatnonzero(has_values(gap[:, :seen].T))
-    return {
-        "name": shock.name,
-        "detected": shock.detected,
-        "first": panel.period(shock.first),
-        "last": panel.period(shock.last),
-        "followed_to": panel.period(shock.first + measured.max(initial=0)),
-        "node": focus,
-        "series": None if node is None else outlook.names[node],
-        "lost": None if node is None else lost[node],
-        "share": None if node is None else share[node],
-        "since": None if node is None else since[node],
-        "touched": len(series),
-        "rows": [
-            [outlook.names[row], lost[row], share[row], since[row], *recovery[row]] for row in series[:_SERIES_LISTED]
-        ],
-    }
 
 
 def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
@@ -73,6 +32,9 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
                     for key, shock in made.shocks.items()
                 ],
                 "changes_anything": moved.any(),
+                "outcome": _outcome(outlook, node, difference[node, -1])
+                if moved.any()
+                else Message("report.what_if.idle"),
                 "node": focus,
                 "series": outlook.names[node],
                 "only_series": alone if moved[outlook.n_totals :].sum() == 1 and alone != focus else None,
@@ -86,11 +48,9 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
     return views
 
 
-def target_views(outlook: Outlook) -> list[View]:
-    """Each target with its rows of targets.csv, the baseline's first."""
-    results = outlook.results
-    rows = results.targets.to_dict("records") if results.spec.targets else []
-    return [
-        {"name": name, "settings": target, "rows": [row for row in rows if row["target"] == name]}
-        for name, target in results.spec.targets.items()
-    ]
+def _outcome(outlook: Outlook, node: int, difference: float) -> Message | str:
+    if np.isnan(difference):
+        return ""
+    side = "level" if difference == 0 else "above" if difference > 0 else "below"
+    gap = outlook.unit.gap(difference)
+    return Message(f"report.what_if.{side}", period=outlook.future[-1], name=outlook.subject(node), gap=gap)

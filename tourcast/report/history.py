@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from babel.dates import get_month_names, get_quarter_names
 
 from tourcast.core.arrays import mean, ratio
-from tourcast.report.forecast import shocked_periods
+from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
 
 View = dict[str, Any]
@@ -15,10 +16,6 @@ _LINES = 10
 _SHARES = 12
 _SEASONAL_SERIES = 15
 _SEASONAL_YEARS = 5
-_SEASONS = {
-    4: ["Q1", "Q2", "Q3", "Q4"],
-    12: ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
-}
 
 
 def history_view(outlook: Outlook) -> View:
@@ -45,11 +42,15 @@ def _shares(outlook: Outlook) -> list[View]:
         return []
     moments = {}
     if (whole := np.flatnonzero(~np.isnan(results.actuals[0]))).size:
-        moments[f"{panel.periods[whole[0]]} to {panel.periods[whole[-1]]}"] = np.nansum(panel.values[:, whole], axis=1)
+        moments[outlook.words(Message("report.span", first=panel.periods[whole[0]], last=panel.periods[whole[-1]]))] = (
+            np.nansum(panel.values[:, whole], axis=1)
+        )
     if base := outlook.base[0][0]:
         labels, _, past = outlook.past
         moments[base] = np.nan_to_num(past[parts, labels.index(base)])
-    moments[f"{outlook.future[-1]}, forecast"] = np.nan_to_num(outlook.bands.point[parts, -1])
+    moments[outlook.words(Message("report.heading.forecast_year", period=outlook.future[-1]))] = np.nan_to_num(
+        outlook.bands.point[parts, -1]
+    )
 
     views = []
     for position, key in enumerate(panel.key_names):
@@ -58,7 +59,7 @@ def _shares(outlook: Outlook) -> list[View]:
         order = np.argsort(-sums[0], kind="stable")
         labels, sums = list(names[order]), sums[:, order]
         if len(labels) > _SHARES + 1:
-            labels = [*labels[:_SHARES], f"the other {len(labels) - _SHARES}"]
+            labels = [*labels[:_SHARES], outlook.words(Message("report.the_others", count=len(labels) - _SHARES))]
             sums = np.column_stack([sums[:, :_SHARES], sums[:, _SHARES:].sum(axis=1)])
         shares = ratio(sums, sums.sum(axis=1, keepdims=True))
         layers = [
@@ -75,14 +76,15 @@ def _seasons(outlook: Outlook) -> View | None:
     if year == 1:
         return None
     nodes = outlook.order[:_SEASONAL_SERIES]
-    usual = np.where(shocked_periods(outlook), np.nan, results.actuals[nodes])
+    usual = np.where(outlook.shocked[outlook.lead], np.nan, results.actuals[nodes])
     years = panel.timeline.by_year(usual)
     chosen = np.flatnonzero(years[0].sum(axis=1) > 0)[-_SEASONAL_YEARS:]
     if not chosen.size:
         return None
     years = years[:, chosen]
+    seasons = (get_quarter_names if year == 4 else get_month_names)("abbreviated", locale=outlook.words.language)
     return {
-        "labels": np.roll(_SEASONS[year], (1 - panel.timeline.year_starts) * year // 12),
+        "labels": np.roll([seasons[at + 1] for at in range(year)], (1 - panel.timeline.year_starts) * year // 12),
         "years": [
             {"name": panel.timeline.years.name(outlook.first_year + at), "y": line}
             for at, line in zip(chosen, years[0], strict=True)

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import Array
 from tourcast.core.figures import Figure
+from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
+from tourcast.report.units import label_of, unit_of
 
 View = dict[str, Any]
 
@@ -22,39 +23,50 @@ def measure_views(outlook: Outlook) -> list[View]:
 
 def measure_rows(outlook: Outlook) -> list[list[Any]]:
     """For the largest series and totals, every figure at the forecast's end."""
-    projection = outlook.results.models[outlook.results.headline].projection
-    ends = [outlook.bands_of(projection.of(name)).point[:, -1] for name in outlook.results.figures]
+    results = outlook.results
+    projection = results.models[results.headline].projection
+    ends = [
+        outlook.bands_of(projection.of(name)).point[:, -1] * unit_of(results, figure).times
+        for name, figure in results.figures.items()
+    ]
     return [[outlook.names[node], *(end[node] for end in ends)] for node in outlook.order[:_SERIES_LISTED]]
 
 
 def _figure(outlook: Outlook, figure: Figure) -> View:
-    results, lead, timeline = outlook.results, outlook.lead, outlook.results.panel.timeline
-    settings = results.spec.measures.get(figure.measure)
+    results, lead, unit = outlook.results, outlook.lead, unit_of(outlook.results, figure)
     bands = outlook.bands_of(results.models[results.headline].projection.of(figure.name))
-
-    def past_of(name: str) -> Array:
-        values = results.past_of[name]
-        if not outlook.by_year:
-            return values[lead]
-        years = outlook.annual if name == results.panel.measure.name else timeline.by_year(values).sum(axis=-1)
-        return years[lead, : outlook.annual.shape[1]]
-
-    past, labels = figure.read(past_of), outlook.past[0] if outlook.by_year else timeline.names
-    is_real = figure.top != figure.measure
-    line = np.concatenate([past, bands.point[lead]])
+    labels = outlook.past[0] if outlook.by_year else results.panel.periods
+    past = (outlook.annual_of(figure) if outlook.by_year else figure.read(results.past_of.__getitem__))[lead]
+    past, point, lower, upper = (
+        unit.times * each for each in (past, bands.point[lead], bands.lower[0, lead], bands.upper[0, lead])
+    )
+    label = label_of(results, figure)
+    join = {"x": labels[-1], "y": past[-1]} if len(past) and np.isfinite(past[-1]) else None
+    ahead = {"x": outlook.future, "colour": 0, "join": join}
+    band = {"mark": "band", "lower": lower, "upper": upper}
+    layers = [
+        {
+            "name": Message("report.layer.actual"),
+            "x": labels[-_YEARS_DRAWN:],
+            "y": past[-_YEARS_DRAWN:],
+            "colour": "ink",
+        },
+        {"name": Message("report.layer.forecast"), "y": point, **ahead},
+        {"name": Message("report.layer.range", level=results.levels[0] / 100), **band, **ahead},
+    ]
     return {
         "name": figure.name,
-        "measure": figure.measure,
+        "label": label,
         "per": figure.bottom,
-        "base": next(str(each.base) for each in results.measures if each.name == figure.measure) if is_real else None,
-        "unit": settings.unit if settings else results.spec.series.unit,
-        "past_periods": labels[-_YEARS_DRAWN:],
-        "past": past[-_YEARS_DRAWN:],
         "periods": outlook.future,
-        "forecast": bands.point[lead],
-        "lower": bands.lower[0, lead],
-        "upper": bands.upper[0, lead],
-        "rows": list(zip([*labels, *outlook.future], line, strict=True))[max(len(past) - _ACTUAL_YEARS, 0) :],
+        "forecast": point,
+        "lower": lower,
+        "upper": upper,
+        "rows": list(zip([*labels, *outlook.future], [*past, *point], strict=True))[
+            max(len(past) - _ACTUAL_YEARS, 0) :
+        ],
+        "chart": {"title": label, "mark": "line", "x_type": "period", "x_title": Message("report.heading.period")}
+        | {"layers": layers},
         "what_ifs": [
             outlook.bands_of(made.projection.of(figure.name)).point[lead, -1]
             / outlook.bands_of(made.baseline.of(figure.name)).point[lead, -1].clip(1e-300)

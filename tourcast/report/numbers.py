@@ -26,9 +26,7 @@ class Numbers:
         self._locale = Locale.parse(locale.replace("-", "_"))
         self.tag = str(self._locale).replace("_", "-")
         """The locale as browsers name it."""
-
-    def _phrase(self, name: str, **parameters: str) -> str:
-        return translated(self._language, entry(f"phrases.{name}")).format(**parameters)
+        self.suffixes = [(size, translated(language, entry(f"phrases.{name}"))) for size, name in _SUFFIXES]
 
     def localized(self, text: str) -> str:
         """A number as Python formats it, with the locale's marks."""
@@ -51,14 +49,18 @@ class Numbers:
             return self.fixed(value, 0)
         return self.fixed(value, min(2 - math.floor(math.log10(float(f"{size:.3g}"))), 9))
 
+    def rounded(self, value: float) -> str:
+        """Three digits that count, which is as much as any forecast knows: 12,400,000."""
+        return self.number(float(f"{value:.3g}"))
+
     def short(self, value: float) -> str:
         """Three digits that count: 12.4 M or 845,000."""
         rounded = float(f"{value:.3g}")
         if abs(rounded) >= 1e15:
             return self.scientific(value, 3)
-        for size, suffix in _SUFFIXES:
+        for size, suffix in self.suffixes:
             if abs(rounded) >= size:
-                return self._phrase(suffix, number=self.number(rounded / size))
+                return suffix.format(number=self.number(rounded / size))
         return self.number(rounded)
 
     def score(self, value: float) -> str:
@@ -81,12 +83,15 @@ class Numbers:
         if 0.01 <= fraction <= 0.99:
             return self.percent(round(fraction, 2))
         side, bound = ("under", 0.01) if fraction < 0.5 else ("over", 0.99)
-        return self._phrase(side, bound=self.percent(bound))
+        return translated(self._language, entry(f"phrases.{side}")).format(bound=self.percent(bound))
 
     def formats(self) -> dict[str, Callable[[Any], str]]:
         """By the names that templates use, as filters and for a table's columns."""
         writers: dict[str, Callable[[float], str]] = {
             "number": self.number,
+            "rounded": self.rounded,
+            "signed_rounded": lambda value: "+" * (value > 0) + self.rounded(value),
+            "hundredths": lambda value: "+" * (value >= 0.005) + self.fixed(value, 2),
             "short": self.short,
             "score": self.score,
             "scientific": self.scientific,

@@ -1,61 +1,60 @@
 """report.html: the results as plain data, through the templates."""
 
 import base64
-from pathlib import Path, PureWindowsPath
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tourcast.core.arrays import Array
-from tourcast.report import audit, forecast, futures
+from tourcast.core.messages import Message
+from tourcast.report import audit, forecast
+from tourcast.report.briefing import briefing_of, title_of
 from tourcast.report.chart_data import chart_data
 from tourcast.report.correlations import correlations_view
-from tourcast.report.drivers import drivers_view
+from tourcast.report.futures import what_if_views
 from tourcast.report.history import history_view
-from tourcast.report.locale.words import Words
-from tourcast.report.measures import measure_rows, measure_views
+from tourcast.report.measures import measure_rows
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, read_overlays
-from tourcast.report.scenarios import driver_pairs, scenario_views
+from tourcast.report.scenarios import driver_pairs
+from tourcast.report.shocks import shock_views
 from tourcast.report.sweep import sweep_view
+from tourcast.report.targets import picked
 from tourcast.report.templating import write_page
+from tourcast.report.units import amount_of, stated_unit
 from tourcast.results.results import Results
 from tourcast.spec.origin import beside
 from tourcast.spec.report import LOGO_TYPES
+
+_OPTIONAL_SECTIONS = ("so_far", "years", "measures", "drivers")
 
 
 def write_report(results: Results, file: Path) -> None:
     settings, outlook = results.spec.report, Outlook(results)
     overlays = read_overlays(outlook)
     shown, data = chart_data(outlook, overlays)
-    context = _about(results) | _findings(outlook, shown, overlays)
-    # A frame of the user's own need not have headings for sections that its spec does not use.
-    context["sections"] = [name for name in context["sections"] if name not in ("measures", "drivers") or context[name]]
-    write_page(
-        "report.html",
-        context,
-        file,
-        words=Words(settings.language, settings.locale),
-        overrides=None if settings.templates is None else beside(results.spec.origin.folder, settings.templates),
-        chart_data=data,
-    )
+    context = _about(outlook) | briefing_of(outlook, overlays) | _details(outlook, shown, overlays)
+    context["driver_pairs"] = driver_pairs(context["scenarios"])
+    overrides = None if settings.templates is None else beside(results.spec.origin.folder, settings.templates)
+    if overrides and (frame := overrides / "report.html").is_file():
+        # A frame of the user's own need not have a heading for every section.
+        source = frame.read_text(encoding="utf-8-sig")
+        lacking = [name for name in _OPTIONAL_SECTIONS if name not in source and "tourcast/report.html" not in source]
+        context["sections"] = [name for name in context["sections"] if name not in lacking]
+    noun = results.panel.timeline.frequency.noun
+    phrases: dict[str, Callable[..., Message]] = {
+        "amount": partial(amount_of, results),
+        "bare": outlook.unit.bare,
+        "gap": outlook.unit.gap,
+        "picked": picked,
+        "duration": lambda count: Message(f"report.duration.{noun}", count=count),
+    }
+    write_page("report.html", context, file, words=outlook.words, phrases=phrases, overrides=overrides, chart_data=data)
 
 
-def title_of(results: Results) -> str:
-    spec = results.spec
-    subject = PureWindowsPath(spec.data.path).stem if spec.data.path else unit_of(results)
-    return spec.title or f"Forecast: {subject}".replace("_", " ").removesuffix(": ")
-
-
-def unit_of(results: Results) -> str:
-    """The spec's unit, or else the name of a count's column if that says anything."""
-    series = results.spec.series
-    return series.unit or (
-        "" if series.value == "value" or results.panel.measure.is_rate else series.value.replace("_", " ")
-    )
-
-
-def _about(results: Results) -> dict[str, Any]:
+def _about(outlook: Outlook) -> dict[str, Any]:
+    results = outlook.results
     spec, panel, run = results.spec, results.panel, results.run
     resolved = audit.mailable_spec(results)
     return {
@@ -65,7 +64,8 @@ def _about(results: Results) -> dict[str, Any]:
         "notes": [part for note in spec.report.notes for part in note.split("\n\n") if part.strip()],
         "synthetic": spec.data.synthetic,
         "source": spec.data.source,
-        "unit": unit_of(results),
+        "unit": stated_unit(results),
+        "plain_unit": outlook.unit.name,
         "is_rate": panel.measure.is_rate,
         "noun": panel.timeline.frequency.noun,
         "keys": panel.key_names,
@@ -82,37 +82,23 @@ def _about(results: Results) -> dict[str, Any]:
     }
 
 
-def _findings(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[str, Any]:
+def _details(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[str, Any]:
     results = outlook.results
-    scenarios = scenario_views(results, outlook)
-    enough_years = min(len(results.years), int((~np.isnan(outlook.annual[outlook.lead])).sum())) >= 3
-    only_by_year = any(item.periods is None for item in overlays)
     return {
         "by_year": outlook.by_year,
-        "scale": "year" if outlook.by_year and (enough_years or only_by_year) else "period",
         "n_nodes": len(results.nodes),
         "has_totals": outlook.n_totals > 0,
-        "lead": forecast.lead_view(outlook),
-        "lead_rows": forecast.lead_table(outlook, overlays),
         "overlays": [item.name for item in overlays],
-        "growth": forecast.growth_view(outlook),
-        "measures": measure_views(outlook),
         "measure_rows": measure_rows(outlook),
-        "drivers": drivers_view(outlook),
-        "trust": forecast.trust_view(outlook),
         "series": forecast.series_table(outlook, shown),
         "history": history_view(outlook),
-        "targets": futures.target_views(outlook),
-        "what_ifs": futures.what_if_views(outlook, shown),
-        "shocks": futures.shock_views(outlook, shown),
-        "scenarios": scenarios,
-        "driver_pairs": driver_pairs(scenarios),
+        "what_ifs": what_if_views(outlook, shown),
+        "shocks": shock_views(outlook, shown),
         "sweep": sweep_view(outlook),
         "models": audit.model_views(outlook, shown),
         "correlations": correlations_view(results),
         "quality": audit.quality_view(results),
-        "alerts": audit.alert_views(results),
-        "notices": audit.notice_views(results),
+        "notices": audit.notice_views(outlook),
     }
 
 

@@ -34,7 +34,7 @@ def scenario_views(results: Results, outlook: Outlook) -> list[View]:
             {
                 "name": name,
                 "kind": scenario.kind,
-                "description": scenario.describe(),
+                "description": outlook.words.term(scenario.describe()),
                 "settings": scenario,
                 "caveats": caveats(results, scenario, result),
                 "scores": _scores(result.metrics),

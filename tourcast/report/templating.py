@@ -3,7 +3,7 @@
 import importlib.util
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.report.locale.words import Words
-from tourcast.report.numbers import Numbers
+from tourcast.report.numbers import MISSING, Numbers
 from tourcast.report.plain import as_json, plain
 
 _PACKAGE = Path(__file__).parents[1]
@@ -24,7 +25,17 @@ _PACKAGE = Path(__file__).parents[1]
 TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 _STYLES = ("page.css", "figures.css", "print.css", "custom.css")
-_SCRIPTS = ("numbers.js", "marks.js", "axes.js", "series.js", "download.js", "figures.js", "tables.js", "picker.js")
+_SCRIPTS = (
+    "numbers.js",
+    "marks.js",
+    "axes.js",
+    "series.js",
+    "download.js",
+    "picture.js",
+    "figures.js",
+    "tables.js",
+    "picker.js",
+)
 # Jinja's cache knows neither its own version nor the settings below, which this file's time stands for.
 _COMPILED = f"template-%s-{jinja2.__version__}-{Path(__file__).stat().st_mtime_ns}.cache"
 _SCRIPTS_GO_HERE = "<!-- scripts -->"
@@ -38,13 +49,16 @@ def write_page(
     file: Path,
     *,
     words: Words,
+    phrases: Mapping[str, Callable[..., Message]] | None = None,
     overrides: Path | None = None,
     chart_data: bytes = b"null",
 ) -> None:
-    """`overrides` is a folder of templates that come before ours. `chart_data` is JSON for `series.js`."""
+    """`phrases` become filters. `overrides` is a folder of templates that come before ours. `chart_data` is JSON for
+    `series.js`."""
     environment = _environment(words.numbers, overrides)
     environment.filters["term"] = pass_context(lambda _, english: words.term(english))
-    environment.globals |= plain(context, words) | {
+    environment.filters |= {name: _worded(phrase, words) for name, phrase in (phrases or {}).items()}
+    environment.globals |= plain(context, words.marked_up) | {
         "styles": Markup(_static(_STYLES, overrides)),
         "language": words.language,
         "direction": "rtl" if words.is_right_to_left else "ltr",
@@ -58,7 +72,8 @@ def write_page(
         raise
     scripts = _static(_SCRIPTS, overrides)
     wordings = as_json({english: words.term(english) for english in SCRIPT_WORDS.findall(scripts)})
-    ours = f'"use strict";\n{{\nconst LOCALE = {as_json(words.numbers.tag)}, WORDS = {wordings};\n{scripts}}}'
+    given = f"LOCALE = {as_json(words.numbers.tag)}, SUFFIXES = {as_json(words.numbers.suffixes)}, WORDS = {wordings}"
+    ours = f'"use strict";\n{{\nconst {given};\n{scripts}}}'
     with file.open("wb") as stream:
         stream.write(before.encode())
         if after:
@@ -66,6 +81,10 @@ def write_page(
             stream.writelines([b'<script type="application/json" id="chart-data">', chart_data, b"</script>\n"])
             stream.writelines([b"<script>", _plotly(), b"</script>\n<script>", ours.encode(), b"</script>"])
             stream.write(after.encode())
+
+
+def _worded(phrase: Callable[..., Message], words: Words) -> Callable[..., str]:
+    return pass_context(lambda _, value, *more: MISSING if value is None else words(phrase(value, *more)))
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):

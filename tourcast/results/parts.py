@@ -46,14 +46,3 @@ class ShockResult:
     ceiling: Array
     half_life: Array
     """For each series, stated or estimated; NaN for those that it did not touch."""
-
-
-@dataclass(frozen=True)
-class Trust:
-    """How the headline did in the first scenario that made real forecasts with it and with the benchmark."""
-
-    scenario: str
-    benchmark: str
-    headline_mae: Array
-    benchmark_mae: Array
-    """For each series; NaN where nothing was scored."""

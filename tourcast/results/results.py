@@ -28,7 +28,7 @@ from tourcast.results import notebook, tables
 from tourcast.results.growth import growth_parts
 from tourcast.results.joining import like_input
 from tourcast.results.parameters import parameters
-from tourcast.results.parts import ModelResult, ShockResult, Trust, WhatIfResult
+from tourcast.results.parts import ModelResult, ShockResult, WhatIfResult
 from tourcast.results.record import run_record
 from tourcast.results.scores import comparisons, scores
 from tourcast.results.searches import convergence, search
@@ -81,6 +81,7 @@ class Results:
             for name, step in plan.forecasts.items()
         }
         self.unadjusted = projection(plan.unadjusted) if plan.unadjusted else None
+        self.year_start = Prediction.from_output(outcome.outputs[plan.year_start.key]) if plan.year_start else None
         self.what_ifs = {
             name: WhatIfResult(
                 what_if.model or self.headline,
@@ -298,23 +299,18 @@ class Results:
             effect.half_life,
         )
 
-    @cached_property
-    def tested_horizon(self) -> int:
-        """The furthest that any scenario forecast with the headline. Periods beyond it are untested."""
-        return max((result.details["reach"] for result in self.tests_of_headline().values()), default=0)
-
-    @cached_property
-    def trust(self) -> Trust | None:
-        benchmarks = ["seasonal_naive"] + ["naive"] * (self.panel.per_year == 1)
-        for name, result in self.tests_of_headline().items():
-            errors = result.details["by_series"]["mae"]
-            if benchmark := next((model for model in benchmarks if model in errors and model != self.headline), None):
-                return Trust(name, benchmark, errors[self.headline], errors[benchmark])
-        return None
-
-    def tests_of_headline(self) -> dict[str, ScenarioResult]:
+    def tests_of(self, model: str) -> dict[str, ScenarioResult]:
+        """The scenarios that made real forecasts with a model."""
         return {
             name: result
             for name, (_, result) in self.scenarios.items()
-            if result.details.get("reach") and self.headline in result.details["by_series"]["mae"]
+            if result.details.get("reach") and model in result.details["by_series"]["mae"]
         }
+
+    def reach_of(self, model: str) -> int:
+        """The furthest that any scenario forecast with a model. Periods beyond it are untested."""
+        return max((result.details["reach"] for result in self.tests_of(model).values()), default=0)
+
+    @cached_property
+    def tested_horizon(self) -> int:
+        return self.reach_of(self.headline)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tourcast.core.arrays import Array
@@ -29,6 +30,13 @@ class Context:
     levels: tuple[float, ...]
     setup: Setup
     measures: tuple[FurtherMeasure, ...] = ()
+    total_labels: Mapping[str, list[str]] = field(default_factory=dict)
+    """By key, the labels that the data gives as totals of its other labels."""
+
+    def subtotals(self) -> Array:
+        """The series that have such a label. They are forecast, but not scored or ranked beside their parts."""
+        masks = [self.panel.matching({key: labels}) for key, labels in self.total_labels.items()]
+        return np.any([np.zeros(self.panel.n_series, dtype=bool), *masks], axis=0)
 
 
 @dataclass(frozen=True)

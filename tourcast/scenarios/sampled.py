@@ -59,7 +59,7 @@ class Sampled(Scored):
 
     def split(self, context: Context) -> Split:
         """It depends on the seed and on which cells have values, so scenarios of one spec share it."""
-        series, position = (~np.isnan(outside_shocks(context).values)).nonzero()
+        series, position = (~np.isnan(outside_shocks(context).values) & ~context.subtotals()[:, None]).nonzero()
         order = np.random.default_rng(derive_seed(context.setup.seed, "split")).permutation(series.size)
         test, train = np.split(order, [int(np.ceil(round(self.test_fraction * order.size, 6)))])
         return Split(context.panel, (series[train], position[train]), (series[test], position[test]))

@@ -190,7 +190,7 @@ def _rows(
     offset = first - context.panel.start
     span = slice(offset, offset + columns["forecast"].shape[1])
     actual = context.panel.values[:, span]
-    series, position = cells = np.isfinite(actual + columns["forecast"]).nonzero()
+    series, position = cells = (np.isfinite(actual + columns["forecast"]) & ~context.subtotals()[:, None]).nonzero()
     return {
         "fold": np.full(series.size, fold),
         "series": series,

@@ -14,7 +14,9 @@ from tourcast.spec.overlay import Overlay
 
 Section = Literal[
     "summary",
+    "so_far",
     "forecast",
+    "years",
     "measures",
     "drivers",
     "targets",

@@ -16,6 +16,7 @@ from tourcast.report.numbers import Numbers
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202c]")
+_BOLD = re.compile("</?b>")
 
 
 class Words:
@@ -37,7 +38,12 @@ class Words:
         """Text that is no message is the user's own, and stays as it is."""
         if isinstance(message, str):
             return message
-        return self._filled(self._wording(message), message.parameters, as_html=False)
+        return self._filled(_BOLD.sub("", self._wording(message)), message.parameters, as_html=False)
+
+    def marked_up(self, message: Message) -> str:
+        """HTML if its wording sets part of it in bold, and else plain text."""
+        wording = self._wording(message)
+        return self._filled(wording, message.parameters, as_html=bool(_BOLD.search(wording)))
 
     def say(self, english: str, plural: str | None = None, /, **parameters: Any) -> str:
         """What templates call as `_`. The result is HTML if the wording or a parameter is, and else plain text."""
