@@ -13,6 +13,7 @@ from tourcast.planning import Plan
 from tourcast.reading.formats.stored import Frame
 from tourcast.results.results import Results
 from tourcast.runs.history import CACHE
+from tourcast.runs.sources import source_record
 from tourcast.spec.checks import check_alone
 from tourcast.spec.layers import Overrides
 from tourcast.spec.loading import SpecSource, draft_of
@@ -54,20 +55,21 @@ def apply(
     models: Mapping[str, object] | None = None,
     overrides: Overrides = (),
     out: str | os.PathLike[str] | None = None,
+    label: str | None = None,
     jobs: int | None = None,
     cache: bool = True,
     cluster: str | None = None,
     progress: bool = False,
 ) -> Results:
     """Run a spec. With `out`, write the report and the tables there and cache the steps; without it, write
-    nothing. `jobs` is the most processes to use, by default one for each core; `cluster` is the address of a
-    Dask scheduler to use instead."""
+    nothing. `label` names the run in that folder. `jobs` is the most processes to use, by default one for each
+    core; `cluster` is the address of a Dask scheduler to use instead."""
     started = time.perf_counter()
     planned = plan(spec, data=data, models=models, overrides=overrides)
     folder = None if out is None else Path(out)
     try:
         if folder:
-            _check_folder(folder)
+            _check_folder(folder, label)
         outcome = run_steps(
             planned.steps,
             cache=Cache(folder / CACHE) if folder and cache else None,
@@ -77,6 +79,7 @@ def apply(
         )
         results = Results(planned, outcome, time.perf_counter() - started)
         if folder:
+            results.run |= {"label": label, **source_record(planned.spec, data, folder)}
             _write(results, folder)
     except InputError as error:
         raise planned.spec.origin.error(error.problems) from None
@@ -86,10 +89,11 @@ def apply(
 # The report's libraries are imported only when there is a report to write.
 
 
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path, label: str | None) -> None:
     from tourcast.report.files import WRITERS
-    from tourcast.runs.publish import check_folder
+    from tourcast.runs.publish import check_folder, check_label
 
+    check_label(folder, label)
     check_folder(folder, [*WRITERS, "forecast.csv", "history.csv", "metrics.csv", "predictions.csv"])
 
 

@@ -31,6 +31,7 @@ app = typer.Typer(
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
 DataFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Read this file in place of the spec's.")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default out/<spec name>.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that apply wrote.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting, as in forecast.horizon=12.")
 ]
@@ -97,6 +98,7 @@ def apply(
     spec: SpecFile,
     data: DataFile = None,
     out: OutFolder = None,
+    label: Annotated[str | None, typer.Option(metavar="NAME", help="Name the run, such as budget_2026.")] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The most processes; by default every core.")
     ] = None,
@@ -115,6 +117,7 @@ def apply(
         data=data,
         overrides=overrides or (),
         out=folder,
+        label=label,
         jobs=jobs,
         cache=not no_cache,
         cluster=cluster,
@@ -128,18 +131,41 @@ def apply(
 
 
 @app.command()
+def runs(
+    folder: RunFolder,
+    pruning: Annotated[
+        bool, typer.Option("--prune", help="Delete every run but the latest and the labelled ones.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the runs that a folder keeps."""
+    from tourcast.runs.history import runs_in
+    from tourcast.runs.listing import listing_lines, prune
+
+    pruned = prune(folder) if pruning else None
+    kept = runs_in(folder)
+    fields = {"runs": [run.summary for run in kept], "pruned": [run.summary for run in pruned or ()]}
+    _answer(as_json, listing_lines(kept, pruned), lambda: fields)
+
+
+@app.command()
 def diff(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    folder: RunFolder,
     new_folder: Annotated[Path | None, typer.Argument(metavar="[NEW_DIR]", help="A later run's folder.")] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Compare the latest run with the one of this label or name.")
+    ] = None,
     page: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The page to write; by default diff.html in the later folder."),
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Show what changed between two runs, or between one folder's last two."""
+    """Show how the forecast moved between two runs, and why."""
     from tourcast.runs.compare.command import diff_runs
 
-    _say(diff_runs(folder, new_folder, page))
+    comparison = diff_runs(folder, new_folder, page, against)
+    _answer(as_json, comparison.lines(), comparison.fields)
 
 
 @app.command()

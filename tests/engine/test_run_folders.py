@@ -31,10 +31,10 @@ def assert_whole(folder):
     assert {name: checksum(folder / name) for name in run.files} == run.files and "report.html" in run.files
 
 
-def test_the_last_run_on_each_version_of_the_data_is_kept(tmp_path):
+def test_every_run_is_kept(tmp_path):
     for data, title in (OLD, "first"), (OLD, "second"), (NEW, "third"):
         apply(tmp_path, data, title=title)
-    assert [run.record["spec"]["title"] for run in kept_runs(tmp_path)] == ["second", "third"]
+    assert [run.record["spec"]["title"] for run in kept_runs(tmp_path)] == ["first", "second", "third"]
     for folder in tmp_path, *(run.folder for run in kept_runs(tmp_path)):
         assert_whole(folder)
 
@@ -99,6 +99,24 @@ def test_a_file_that_cannot_be_replaced_changes_nothing(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Path, "replace", refuse_the_workbook)
     with pytest.raises(PermissionError):
+        apply(tmp_path, NEW)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(("method", "calls"), [("rename", 1), ("replace", 1), ("replace", 4)])
+def test_ctrl_c_just_after_a_step_changes_nothing(tmp_path, monkeypatch, method, calls):
+    apply(tmp_path)
+    before, step, done = contents(tmp_path), getattr(Path, method), []
+
+    def then_interrupted(source, target):
+        moved = step(source, target)
+        done.extend([target] * (".draft" in source.parts))
+        if len(done) == calls and done[-1] == target:
+            raise KeyboardInterrupt
+        return moved
+
+    monkeypatch.setattr(Path, method, then_interrupted)
+    with pytest.raises(KeyboardInterrupt):
         apply(tmp_path, NEW)
     assert contents(tmp_path) == before
 

@@ -1,11 +1,12 @@
 """The yearly update."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import cli, frame_of, seasonal
+from support import cli, frame_of, seasonal, spec_of
 
 import tourcast
 from tourcast.runs.compare.command import diff_runs
@@ -16,7 +17,7 @@ NEW = [[100, 111, 120, 130, 160], [50, 50, 50, 50, 50]]
 
 
 def said(folder, new_folder=None, page=None):
-    return " ".join(" ".join(diff_runs(folder, new_folder, page)).split())
+    return " ".join(" ".join(diff_runs(folder, new_folder, page).lines()).split())
 
 
 @pytest.fixture
@@ -29,9 +30,12 @@ def test_an_update_in_one_folder_is_set_against_the_forecast_that_it_replaced(up
     done = cli("diff", updated)
     assert done.returncode == 0
     for text in (" ".join(done.stdout.split()), text_of(updated, name="diff.html")):
-        assert "New: 2 values of 2 series, in 2004." in text and "s000 2001 110 111 +1 +0.9%" in text
-        assert "2004 190 210 −9.5%" in text and re.search(r"drift 10 6\.[23]%", text)
-        assert "Total in 2006 went from 210 to 240 (+14%)" in text
+        assert "New values: 2, of 2 series, in 2004." in text and "s000 2001 110 111 +1 +0.9%" in text
+        assert "2004 190 210 11% above" in text and re.search(r"drift 10 6\.[23]%", text)
+        assert (
+            "How the forecast moved Total in 2004 came in at 210, 11% above the old forecast of 190. "
+            "Total in 2005 is now forecast at 225, 12% above the old forecast of 200."
+        ) in text[:400]
         assert "weights of fractional_polynomial They moved for" in text and "The settings are the same" in text
 
 
@@ -39,9 +43,9 @@ def test_series_that_came_and_went_and_settings_that_changed(reported):
     old = reported(OLD, 1, folder="old", **DRIFT).folder
     frame = frame_of([[100, np.nan, 120, 130, 160], NEW[1]], 1).replace({"s001": "=new"})
     text = said(old, reported(frame, folder="new", seed=5, **DRIFT).folder)
-    assert "came: =new." in text and "went: s001." in text and "Withdrawn: 1 value of 1 series, in 2001" in text
+    assert "came: =new." in text and "went: s001." in text and "Withdrawn values: 1, of 1 series, in 2001" in text
     assert "totals do not hold the same series" in text and "seed 0 5" in text
-    assert "2004 190" not in text  # the old total has no actual without s001
+    assert "Total Period Forecast" not in text  # the old total has no actual without s001
 
 
 def test_a_run_against_itself(updated):
@@ -54,7 +58,7 @@ def test_monthly_forecasts_are_compared_by_year_over_several_keys(reported):
     sections = {"series": {"keys": ["region", "series"], "totals": True}, "forecast": {"models": "seasonal_naive"}}
     old = reported(frame[frame["period"] < "2003"], **sections).forecast_yearly.iloc[1]
     text = said(reported(frame, **sections).folder)
-    assert f"2004 {old['forecast']:,.0f}" in text and "Total in 2004 went from" in text and "NA / s000" in text
+    assert f"2004 {float(f'{old.forecast:.3g}'):,.0f}" in text and "Total in 2004 is " in text and "NA / s000" in text
 
 
 def test_one_synthetic_series_without_keys_is_labelled(tmp_path, text_of):
@@ -88,7 +92,7 @@ def test_runs_that_cannot_be_compared_are_refused(reported, tmp_path):
     yearly, monthly = reported(OLD, 1, **DRIFT).folder, reported(seasonal(2, 3), folder="monthly").folder
     with pytest.raises(tourcast.InputError, match="no run of tourcast"):
         said(tmp_path / "nowhere")
-    with pytest.raises(tourcast.InputError, match="only one version"):
+    with pytest.raises(tourcast.InputError, match="only one run"):
         said(yearly)
     with pytest.raises(tourcast.InputError, match="yearly and monthly"):
         said(yearly, monthly)
@@ -101,8 +105,8 @@ def test_a_lone_series_is_the_same_one_under_another_column_name(tmp_path):
     for name, values in (("visitors", OLD[0]), ("arrivals", NEW[0])):
         spec = {"series": {"value": name}, "forecast": {"models": ["naive"], "horizon": 2}}
         tourcast.apply(spec, data=frame_of(values, 1).rename(columns={"value": name}), out=tmp_path)
-    assert "Revised: 1 value" in said(tmp_path)
-    assert "of the 1 outcome." in said(tmp_path)
+    assert "Revised values: 1," in said(tmp_path)
+    assert "range: 0 of 1." in said(tmp_path)
 
 
 def test_a_swap_in_rank_is_a_change_of_grouping_and_no_revision(reported):
@@ -115,4 +119,31 @@ def test_a_swap_in_rank_is_a_change_of_grouping_and_no_revision(reported):
     assert re.search(r"2004 [\d,]+ 1,088", text) and not re.search(r"Other 200\d", text)
     old = reported(rows[:, :4], 1, folder="old", **sections).folder
     rows[3, 1] += 5
-    assert "Revised: 1 value of 1 series, in 2001" in said(old, reported(rows, 1, folder="new", **sections).folder)
+    assert "Revised values: 1, of 1 series, in 2001" in said(old, reported(rows, 1, folder="new", **sections).folder)
+
+
+def test_the_page_is_made_in_its_own_folder_so_that_it_has_that_folders_permissions(updated, monkeypatch):
+    made, replace = [], Path.replace
+    monkeypatch.setattr(Path, "replace", lambda source, target: made.append(source) or replace(source, target))
+    said(updated)
+    assert [file.parent for file in made] == [updated] and not list(updated.glob(".draft*"))
+    assert (updated / "diff.html").stat().st_mode == (updated / "report.html").stat().st_mode
+
+
+@pytest.mark.parametrize(("language", "direction", "heading"), [("tr", "ltr", "Tahmin"), ("ar", "rtl", "التنبؤ")])
+def test_it_speaks_the_new_runs_language(reported, text_of, language, direction, heading):
+    reported(OLD, 1, **DRIFT)
+    folder = reported(NEW, 1, seed=1, title="X", report={"language": language}, **DRIFT).folder
+    for text in (said(folder), text_of(folder, "answer", "diff.html")):
+        assert heading in text and not re.search(r"\b(the|forecast|Total|Old|New|series|above|In)\b", text)
+    assert f'<html lang="{language}" dir="{direction}">' in (folder / "diff.html").read_text(encoding="utf-8")
+
+
+def test_a_users_label_stays_text(tmp_path, opened):
+    hostile = "a<img src=x onerror=alert(1)>{x}"
+    for values, label in (OLD, hostile), (NEW, None):
+        frame = frame_of(values, 1).replace({"s000": hostile})
+        tourcast.apply(spec_of(forecast={"models": "drift"}), data=frame, out=tmp_path, label=label, jobs=1)
+    said(tmp_path)
+    page = opened(tmp_path / "diff.html")
+    assert hostile in page.inner_text(".byline") and hostile in page.inner_text("#answer p")

@@ -23,6 +23,14 @@ def test_its_two_runs_can_be_compared(stored):
     assert (stored / "folder" / "diff.html").stat().st_size
 
 
+def test_its_runs_are_listed_and_can_be_named(stored):
+    first, second = (run["name"] for run in json.loads(cli("runs", stored / "folder", "--json").stdout)["runs"])
+    assert second in cli("runs", stored / "folder").stdout
+    tourcast.apply(stored / "spec.yaml", data=stored / "synthetic_2018.csv", out=stored / "folder")
+    done = cli("diff", stored / "folder", "--against", first)
+    assert "Total in 2018 came in at" in done.stdout and "The settings are the same." in done.stdout
+
+
 def test_a_new_run_takes_it_for_its_own_and_is_compared_with_it(stored):
     table = pd.read_csv(stored / "synthetic_2018.csv")
     table.loc[3, "value"] += 500

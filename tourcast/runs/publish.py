@@ -2,13 +2,15 @@
 
 The run is written whole into a draft, which one rename makes a folder of `runs/`. Copies of its files then
 replace those at the top, each by one rename, run.json last. If one fails, those before it are put back.
+Each undoing is registered before its step, since Ctrl-C can land between the two.
 """
 
 import datetime
 import json
+import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,12 @@ from filelock import FileLock
 
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
-from tourcast.runs.history import RECORD, RUNS, StoredRun, checksum, kept_runs, stored_run
+from tourcast.runs.history import LOCK, RECORD, RUNS, StoredRun, checksum, kept_runs, stored_run, unchanged_files
 
 Writers = Mapping[str, Callable[[Path], object]]
 """For each file's name, the function that writes it."""
+
+_LABEL = re.compile(r"\w(.{0,78}\S)?")
 
 
 def check_can_be_folder(folder: Path, option: str) -> None:
@@ -36,11 +40,22 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
         raise InputError(*(Problem.of("foreign_file", place=Place(str(file))) for file in foreign))
 
 
+def check_label(folder: Path, label: str | None) -> None:
+    """A label names one run for good, so that a later run cannot take the place of a forecast that was issued."""
+    if label is None:
+        return
+    if not _LABEL.fullmatch(label) or not label.isprintable():
+        raise InputError(Problem.of("bad_label", place=Place(str(folder)), label=label))
+    for run in (run for run in kept_runs(folder) if label in (run.label, run.folder.name)):
+        raise InputError(Problem.of("label_taken", place=Place(str(run.folder)), label=label, made=run.made))
+
+
 def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[Notice]:
     runs = folder / RUNS
     runs.mkdir(parents=True, exist_ok=True)
-    with FileLock(runs / ".lock"):
+    with FileLock(runs / LOCK):
         check_folder(folder, writers)
+        check_label(folder, record.get("label"))
         work = runs / ".draft"
         shutil.rmtree(work, ignore_errors=True)  # what a killed run left
         try:
@@ -49,21 +64,19 @@ def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[N
             (work / "new").mkdir()
             for file in run.folder.iterdir():
                 shutil.copyfile(file, work / "new" / file.name)
-            unchanged = _unchanged(folder, earlier)
+            unchanged = unchanged_files(folder, earlier)
             notices = _set_edits_aside(
                 folder, [name for name in writers if name not in unchanged] + _record_edited(folder)
             )
             with ExitStack() as undo:
                 # Named by when it is published, which the lock puts in order.
-                kept = run.folder.rename(runs / f"{_now()}-{record['data_hash'][:8]}")
-                undo.callback(kept.rename, run.folder)
+                kept = runs / f"{_now()}-{record['data_hash'][:8]}"
+                undo.callback(lambda: kept.exists() and kept.rename(run.folder))
+                run.folder.rename(kept)
                 _replace_top(folder, work, [*writers, RECORD], unchanged, undo)
                 undo.pop_all()
         finally:
             shutil.rmtree(work, ignore_errors=True)
-        for old in earlier:
-            if old.folder != folder and old.record["data_hash"] == record["data_hash"]:
-                _remove(old)
     return notices
 
 
@@ -84,12 +97,6 @@ def _write(folder: Path, writers: Writers, record: Mapping[str, Any]) -> StoredR
     return StoredRun(folder, full)
 
 
-def _unchanged(folder: Path, runs: list[StoredRun]) -> set[str]:
-    """The files in the folder that are still as one of the runs wrote them."""
-    written = {item for run in runs for item in run.files.items()}
-    return {name for name in dict(written) if (folder / name).is_file() and (name, checksum(folder / name)) in written}
-
-
 def _record_edited(folder: Path) -> list[str]:
     """run.json cannot hold its own checksum, so it is compared with those of the kept runs."""
     top, kept = stored_run(folder), [run.record for run in kept_runs(folder)]
@@ -108,19 +115,20 @@ def _set_edits_aside(folder: Path, names: Iterable[str]) -> list[Notice]:
 def _replace_top(folder: Path, work: Path, names: list[str], ours: set[str], undo: ExitStack) -> None:
     (work / "old").mkdir()
     for name in [*sorted(ours - set(names)), *names]:
-        file, backup = folder / name, work / "old" / name
+        file, new, backup = folder / name, work / "new" / name, work / "old" / name
         if file.is_file():
             shutil.copy2(file, backup)
+        undo.callback(_put_back, file, new, backup)
         if name in names:
-            (work / "new" / name).replace(file)
+            new.replace(file)
         else:
             file.unlink()  # such as what_if.csv, once the spec has no what-ifs
-        undo.callback(backup.replace, file) if backup.exists() else undo.callback(file.unlink)
 
 
-def _remove(run: StoredRun) -> None:
-    """Only what tourcast wrote: anything added or edited keeps the folder."""
-    with suppress(OSError):
-        for name in [RECORD, *_unchanged(run.folder, [run])]:
-            (run.folder / name).unlink()
-        run.folder.rmdir()
+def _put_back(file: Path, new: Path, backup: Path) -> None:
+    if new.exists():  # it was never replaced, perhaps because another program holds it open
+        return
+    if backup.exists():
+        backup.replace(file)
+    else:
+        file.unlink(missing_ok=True)

@@ -1,58 +1,135 @@
-"""Compare two runs, write the page, and give the terminal's lines."""
+"""Compare two runs, and write the page."""
 
-import tempfile
-from collections.abc import Iterable
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.report.locale.words import Words
-from tourcast.report.numbers import Numbers
+from tourcast.report.plain import plain
 from tourcast.report.templating import write_page
-from tourcast.runs.compare import forecasts, inputs
+from tourcast.runs.compare.answer import answer, by_series
+from tourcast.runs.compare.causes import Cause, find_causes
+from tourcast.runs.compare.chart import chart
+from tourcast.runs.compare.choosing import two_runs
+from tourcast.runs.compare.findings import Finding
+from tourcast.runs.compare.moves import moves
+from tourcast.runs.compare.outcome import outcome
 from tourcast.runs.compare.regrouping import grouped_alike
-from tourcast.runs.compare.runs import Run, two_runs
+from tourcast.runs.compare.revisions import data_changes
+from tourcast.runs.compare.runs import check_comparable, lead_of, paired, read_run
+from tourcast.runs.compare.settings import spec_changes, spec_finding
+from tourcast.runs.compare.weights import weight_changes
+from tourcast.runs.history import StoredRun, runs_in
 from tourcast.runs.publish import check_can_be_folder
 
 PAGE = "diff.html"
 _OURS = b'<meta name="generator" content="tourcast diff">'
 
 
-def diff_runs(folder: Path, new_folder: Path | None, page: Path | None) -> Iterable[str]:
-    """Given one folder, its last two runs are compared. Raises `InputError` if there are not two to compare."""
-    old, new, regrouping = grouped_alike(*two_runs(folder, new_folder))
+@dataclass(frozen=True)
+class Comparison:
+    old: StoredRun
+    new: StoredRun
+    findings: list[Finding]
+    """The answer first."""
+    moves: pd.DataFrame
+    """Of the lead series, for every measure."""
+    chart: dict[str, Any] | None
+    page: Path
+
+    @property
+    def words(self) -> Words:
+        return Words.of(self.new.record["spec"]["report"])
+
+    @property
+    def runs(self) -> list[Message]:
+        return [_described("diff.runs.old", self.old), _described("diff.runs.new", self.new)]
+
+    @property
+    def is_synthetic(self) -> bool:
+        return bool(self.old.record["synthetic"] or self.new.record["synthetic"])
+
+    def lines(self) -> Iterator[str]:
+        words = self.words
+        if self.is_synthetic:
+            yield f"{words(Message('diff.synthetic'))}\n"
+        for finding in [*self.findings, Finding("runs", Message("diff.runs.heading"), self.runs)]:
+            yield from finding.lines(words)
+        yield words(Message("diff.page", page=str(self.page)))
+
+    def fields(self) -> Mapping[str, Any]:
+        return {
+            "old": self.old.summary,
+            "new": self.new.summary,
+            "moves": plain(self.moves),
+            "findings": [finding.fields(self.words) for finding in self.findings],
+            "page": self.page,
+        }
+
+
+def diff_runs(folder: Path, new_folder: Path | None, page: Path | None, against: str | None = None) -> Comparison:
+    """Raises `InputError` if there are not two runs to compare."""
+    old, new = two_runs(folder, new_folder, against)
+    check_comparable(old, new)
     page = page or (new_folder or folder) / PAGE
     _check_page(page)
-    spec = new.record["spec"]
-    numbers = Numbers(spec["report"]["locale"])
+    others = [run for each in (folder, new_folder) if each for run in runs_in(each)]
+    comparison = _compared(old, new, others, page)
+    _write(comparison)
+    return comparison
+
+
+def _compared(old: StoredRun, new: StoredRun, others: list[StoredRun], page: Path) -> Comparison:
+    lone, changes = new.record["spec"]["series"]["value"], spec_changes(old.record, new.record)
+    pairs = paired(read_run(old, lone), read_run(new, lone))
+    causes = find_causes(old, new, changes, others, lone)
+    moved = {now.measure: moves(was, now, causes.cause, (causes.between or {}).get(now.measure)) for was, now in pairs}
+    alike = [grouped_alike(*pair) for pair in pairs]
+    before, after, regrouping = alike[0]
+    caveats = [Message("diff.answer.read_otherwise")] * bool(changes.of_reading and causes.cause != Cause.SPEC)
     findings = [
-        inputs.data_changes(old, new, numbers, regrouping),
-        forecasts.outcome(old, new, numbers),
-        forecasts.movement(old, new, numbers),
-        *forecasts.weight_changes(old, new),
-        inputs.spec_changes(old, new),
+        answer(before, after, moved, caveats),
+        *by_series(before, after, moved[lone]),
+        outcome(before, after),
+        data_changes([each[:2] for each in alike], regrouping),
+        *weight_changes(before, after),
+        spec_finding(old.record, new.record, changes),
     ]
-    runs = [_described("Old", old), _described("New", new)]
+    every = pd.concat([table.assign(measure=measure) for measure, table in moved.items()])
+    of_lead = every[every["series"] == lead_of(before, after)]
+    return Comparison(old, new, findings, of_lead, chart(before, after), page)
+
+
+def _described(kind: str, run: StoredRun) -> Message:
+    facts = {"model": run.record["headline"], "period": run.record["last_period"], "made": run.made}
+    return Message(f"{kind}.{'labelled' if run.label else 'plain'}", label=run.label, **facts)
+
+
+def _write(comparison: Comparison) -> None:
+    record, page = comparison.new.record, comparison.page
     context = {
-        "title": f"What changed: {spec['title'] or new.record['name']}",
+        "title": Message("diff.title", title=record["spec"]["title"] or record["name"]),
         "logo": None,
-        "synthetic": old.record["synthetic"] or new.record["synthetic"],
-        "unit": spec["series"]["unit"],
-        "runs": runs,
-        "chart": forecasts.chart(old, new),
-        "findings": findings,
+        "source": record["spec"]["data"]["source"],
+        "synthetic": comparison.is_synthetic,
+        "runs": comparison.runs,
+        "chart": comparison.chart,
+        "findings": comparison.findings,
     }
     page.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=page.parent, prefix=".draft-") as drafts:
-        write_page("diff.html", context, Path(drafts) / PAGE, words=Words.of(spec["report"]))
-        (Path(drafts) / PAGE).replace(page)
-    return [*runs, *(line for finding in findings for line in finding.lines(numbers)), f"\nPage: {page}"]
-
-
-def _described(label: str, run: Run) -> str:
-    record = run.record
-    data = "SYNTHETIC data" if record["synthetic"] else "data"
-    made = record["created"][:16].replace("T", " ")
-    return f"{label}: {record['headline']} on {data} to {record['last_period']}, run {made} UTC."
+    # Beside the page: a file keeps the permissions of the folder that it was made in, and a temporary one is private.
+    draft = page.with_name(f".draft-{uuid.uuid4().hex}.html")
+    try:
+        write_page("diff.html", context, draft, words=comparison.words)
+        draft.replace(page)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _check_page(page: Path) -> None:

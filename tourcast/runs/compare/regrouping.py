@@ -19,9 +19,9 @@ def grouped_alike(old: Run, new: Run) -> tuple[Run, Run, list[Message]]:
         was, now = ({run.keys[series][position] for series in run.series} for run in (old, new))
         left, joined = sorted(was - now), sorted(now - was)
         if left + joined and rest in was & now:
-            changes.append(Message("phrases.regrouped", key=key, rest=rest))
-            changes += [Message("phrases.regrouped_into", labels=left, rest=rest)] * bool(left)
-            changes += [Message("phrases.regrouped_out_of", labels=joined, rest=rest)] * bool(joined)
+            changes.append(Message("diff.data.regrouped", key=key, rest=rest))
+            changes += [Message("diff.data.regrouped_into", labels=left, rest=rest)] * bool(left)
+            changes += [Message("diff.data.regrouped_out_of", labels=joined, rest=rest)] * bool(joined)
             old, new = (_with_remainder(run, position, {*left, *joined, rest}, rest) for run in (old, new))
     return old, new, changes
 
@@ -47,5 +47,5 @@ def _with_remainder(run: Run, position: int, labels: set[str], rest: str) -> Run
         forecast=others(run.forecast),
         yearly=None if run.yearly is None else others(run.yearly),
         keys=run.keys | {label_of(key): key for key in keys.values()},
-        regrouped=run.regrouped | set(group_of.values()),
+        regrouped=run.regrouped | {*group_of, *group_of.values()},
     )
