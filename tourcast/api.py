@@ -69,7 +69,7 @@ def apply(
     folder = None if out is None else Path(out)
     try:
         if folder:
-            _check_folder(folder, label)
+            _check_folder(folder, planned.spec, label)
         outcome = run_steps(
             planned.steps,
             cache=Cache(folder / CACHE) if folder and cache else None,
@@ -89,20 +89,20 @@ def apply(
 # The report's libraries are imported only when there is a report to write.
 
 
-def _check_folder(folder: Path, label: str | None) -> None:
-    from tourcast.report.files import WRITERS
+def _check_folder(folder: Path, spec: Spec, label: str | None) -> None:
+    from tourcast.report.files import writers_for
     from tourcast.runs.publish import check_folder, check_label
 
     check_label(folder, label)
-    check_folder(folder, [*WRITERS, "forecast.csv", "history.csv", "metrics.csv", "predictions.csv"])
+    check_folder(folder, [*writers_for(spec.report), "forecast.csv", "history.csv", "metrics.csv", "predictions.csv"])
 
 
 def _write(results: Results, folder: Path) -> None:
-    from tourcast.report.files import WRITERS
+    from tourcast.report.files import writers_for
     from tourcast.runs.csv_files import write_csv
     from tourcast.runs.publish import publish
 
     writers = {f"{name}.csv": partial(write_csv, table) for name, table in results.tables.items()}
-    writers |= {name: partial(write, results) for name, write in WRITERS.items()}
+    writers |= {name: partial(write, results) for name, write in writers_for(results.spec.report).items()}
     results.notices += tuple(publish(folder, writers, results.run))
     results.folder = folder

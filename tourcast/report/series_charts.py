@@ -21,6 +21,7 @@ View = dict[str, Any]
 
 LINES = ("y", "lower", "upper")
 """The parts of a layer that can be tracks."""
+_YEARS_ON_A_SLIDE = 15
 _MOST_FITTED = 50_000  # a large panel gives the page's room to more series instead
 
 
@@ -144,8 +145,9 @@ class _Scale:
 
 
 def chart_of(outlook: Outlook, scale: View, show: str, node: int) -> View:
-    """One node's chart, over its recent history."""
-    start = scale["actual"]["y"].first + scale["actual"]["y"].values.shape[1] - scale["recent"]
+    """One node's chart, over as much of its history as a slide has room for."""
+    most = _YEARS_ON_A_SLIDE * scale["per_year"]
+    start = scale["actual"]["y"].first + scale["actual"]["y"].values.shape[1] - min(scale["recent"], most)
 
     def cut(track: Track) -> Array:
         return track.values[node, max(start - track.first, 0) :] * outlook.unit.times

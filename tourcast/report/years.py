@@ -66,6 +66,7 @@ def year_views(outlook: Outlook) -> list[View]:
             "kind": kind,
             "title": title,
             "note": " ".join(map(outlook.words, notes + forecast + largest)),
+            "notes": notes + forecast,
             "columns": [(Message("report.heading.series"), "text")]
             + [(table.years[at], actual if at < table.n_actual else ahead) for at in shown],
             "rows": [[outlook.names[node], *values[node, shown]] for node in nodes],

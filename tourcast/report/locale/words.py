@@ -99,7 +99,7 @@ class Words:
         """Whether it is written against the direction of the sentence that holds it."""
         if _DIRECTION_MARKS.search(text):  # a phrase of ours, whose parts are set apart already
             return False
-        return bool(text) and bool(_RIGHT_TO_LEFT.search(text)) != self.is_right_to_left
+        return bool(text) and has_right_to_left(text) != self.is_right_to_left
 
     def apart(self, text: str) -> str:
         """Marked so that 2025-07 or +5% keeps its order in Arabic, and an Arabic name its place in English. These
@@ -107,6 +107,10 @@ class Words:
         if not self._strays(text):
             return text
         return f"\u202a{text}\u202c\u200f" if self.is_right_to_left else f"\u202b{text}\u202c\u200e"
+
+
+def has_right_to_left(text: str) -> bool:
+    return bool(_RIGHT_TO_LEFT.search(text))
 
 
 @cache
