@@ -41,7 +41,7 @@ def test_each_call_gives_what_its_words_need():
         assert needed <= given or None in given, kind  # None stands for `**parameters`
 
 
-@pytest.mark.parametrize("name", ["notices", "problems", "phrases"])
+@pytest.mark.parametrize("name", ["notices", "problems", "phrases", "slides"])
 def test_no_entry_is_left_over(name):
     named = set(re.findall(r'[".](\w+)(?=[".])', "".join(SOURCE)))
     assert set(catalogue(name)) <= named

@@ -52,6 +52,19 @@ def turkiye(tmp_path_factory):
     return tourcast.apply(ROOT / "specs" / "turkiye_reasons.yaml", out=tmp_path_factory.mktemp("turkiye"), jobs=1)
 
 
+@pytest.fixture(scope="session")
+def quarterly(tmp_path_factory):
+    return tourcast.apply(ROOT / "specs" / "turkiye_quarterly.yaml", out=tmp_path_factory.mktemp("quarterly"), jobs=1)
+
+
+@pytest.fixture(scope="session")
+def outlook(tmp_path_factory):
+    """The example with measures, drivers and fiscal years, with an index and slides."""
+    spec, folder = ROOT / "specs" / "outlook.yaml", tmp_path_factory.mktemp("outlook")
+    (folder / "spec.yaml").write_text(f"extends: {spec}\nreport: {{slides: true, index_to: 2018/19}}", encoding="utf-8")
+    return tourcast.apply(folder / "spec.yaml", out=folder / "out", jobs=1)
+
+
 @pytest.fixture
 def reported(tmp_path):
     """Runs a spec on an array or a DataFrame, into a folder."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from browsing import downloaded, number, printed, rounded, rows, values
 from support import ROOT, frame_of, seasonal
 
 import tourcast
@@ -15,31 +16,6 @@ from tourcast.report.numbers import Numbers
 UNDRAWN = """() => [...document.querySelectorAll("figure.chart")]
     .filter((figure) => !figure.querySelector(".js-line[d], .point, .hm image"))
     .map((figure) => figure.querySelector("figcaption").textContent)"""
-CELLS = "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
-
-
-def printed(page):
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    return page
-
-
-def rows(page, table):
-    return page.locator(f"{table} tbody tr").evaluate_all(CELLS)
-
-
-def number(text):
-    return float(text.replace(",", "").replace("−", "-"))
-
-
-@np.vectorize
-def rounded(value):
-    return float(f"{value:.3g}")
-
-
-def downloaded(page, figure):
-    with page.expect_download() as download:
-        page.locator(figure).first.locator(".download").click()
-    return download.value.path()
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +110,13 @@ def test_the_saudi_report_shows_every_scenario_and_labels_what_is_no_forecast(sa
     mae = saudi.metrics.query("model == 'voting2' and split == 'test' and metric == 'mae'").set_index("scenario")
     pair = page.locator("#drivers-1 td").evaluate_all("(cells) => cells.map((cell) => Number(cell.dataset.value))")
     assert pair[:2] == pytest.approx(mae.loc[["B", "B_ex_ante"], "value"].tolist())
+    real = saudi.metrics.query("scenario == 'B_ex_ante' and split == 'test' and metric == 'mae'").set_index("model")
+    assert f"{real['value'].idxmin()} forecasts best" in page.text_content("#best-model")
+    headings = page.locator("#league-table thead th").all_text_contents()
+    assert headings[:4] == ["Model", "B_ex_ante", "A*", "B*"]
+    league = values(page, "#league-table")
+    assert {model: league[model][0] for model in real.index} == pytest.approx(real["value"].to_dict())
+    assert league["voting2"][2] == pytest.approx(mae.loc["B", "value"])
     assert "Association, not cause" in page.text_content("#what_ifs")
     assert "Synthetic data" in page.text_content("header") and "Source:" not in page.text_content("header")
     assert set(pd.read_csv(downloaded(page, "#summary figure"))["Data"]) == {"synthetic"}

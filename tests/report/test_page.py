@@ -44,7 +44,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_page_reads_as_sentences(shape, reported, text_of):
     values, per_year, sections = SHAPES[shape]
-    results = reported(values, per_year, **sections)
+    results = reported(values, per_year, report={"slides": True}, **sections)
     text = text_of(results.folder)
     assert not re.search(r"\b(nan|inf|None)\b(?!:)| [.,;]( |$)", text)
     summary = text_of(results.folder, "summary")

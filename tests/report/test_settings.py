@@ -4,7 +4,7 @@ import re
 
 import pytest
 import yaml
-from support import frame_of
+from support import frame_of, seasonal
 
 import tourcast
 from tourcast.report.numbers import Numbers
@@ -68,6 +68,22 @@ QUARTERS = "series,period,value\n" + "".join(f"{s},2003-Q{q},1111\n" for s in ("
 def test_other_figures_stand_beside_the_forecast(content, spec, text_of):
     section = text_of(applied(spec({"compare_with": "official_plan.csv"}, {"official_plan.csv": content})), "forecast")
     assert "official plan" in section and "2003 16,000 8,888" in section
+
+
+def test_a_runs_own_table_is_compared_under_measures_and_fiscal_years(reported, text_of, tmp_path):
+    frame = frame_of(seasonal(2, 5)).eval("nights = 5 * value")
+    sections = {"series": {"totals": True, "year_starts": 7}, "measures": {"nights": {"per": "value"}}}
+    issued = reported(frame, folder="issued", forecast={"models": ["drift", "naive"], "until": "2006/07"}, **sections)
+    files = [issued.folder / "forecast.csv", issued.folder / "forecast_yearly.csv"]
+    overlays = [*files, {"path": files[1], "where": {"model": "naive"}}]
+    later = reported(frame, forecast={"until": "2006/07"}, report={"compare_with": overlays}, **sections)
+    last = issued.forecast_yearly.query("series == 'Total' and measure == 'value' and period == '2006/07'")
+    drift, naive = map(Numbers().number, last["forecast"])
+    assert re.search(f"2006/07 \\S+ {drift} {drift} {naive} ", text_of(later.folder, "forecast"))
+
+    (tmp_path / "plan.csv").write_text("year,value\n2005,5\n2006,5\n")
+    with pytest.raises(tourcast.InputError, match="has calendar years, but the spec's years are fiscal"):
+        reported(frame, report={"compare_with": tmp_path / "plan.csv"}, **sections)
 
 
 @pytest.mark.parametrize(

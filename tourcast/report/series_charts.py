@@ -33,7 +33,7 @@ def series_charts(outlook: Outlook, overlays: list[Overlaid]) -> dict[str, View]
         "period": periods.described(
             Track(panel.start, results.actuals),
             [Track(shock.first, shock.without) for shock in results.past_shocks],
-            {each.name: each.periods for each in overlays if each.periods},
+            [(each.name, each.periods) for each in overlays if each.periods],
         )
     }
     for at, (name, made) in enumerate(results.models.items()):
@@ -54,7 +54,7 @@ def series_charts(outlook: Outlook, overlays: list[Overlaid]) -> dict[str, View]
         scales["year"] = years.described(
             Track(outlook.first_year, outlook.annual),
             [_years_without(outlook, shock) for shock in results.past_shocks],
-            {each.name: each.years for each in overlays},
+            [(each.name, each.years) for each in overlays],
         )
     return scales
 
@@ -87,11 +87,11 @@ class _Scale:
             for at, (level, lower, upper) in enumerate(zip(levels, bands.lower, bands.upper, strict=False))
         ]
 
-    def described(self, actual: Track, without: list[Track], overlays: dict[str, Track]) -> View:
+    def described(self, actual: Track, without: list[Track], overlays: list[tuple[str, Track]]) -> View:
         results, per_year = self.results, self.timeline.per_year
         others = [
             {"name": name, "y": track, "colour": 2 + at, "dash": "dot", "markers": True, "symbol": "diamond"}
-            for at, (name, track) in enumerate(overlays.items())
+            for at, (name, track) in enumerate(overlays)
         ]
         shows = {key: show | {"layers": show["layers"] + others} for key, show in self._futures().items()}
         headline = self.line(Message("report.layer.forecast"), results.models[results.headline].projection, colour=0)
@@ -102,7 +102,7 @@ class _Scale:
                 "layers": [headline, path],
                 "from": track.first - 2 * per_year,
             }
-        tracks = [actual, headline["y"], *without, *overlays.values()]
+        tracks = [actual, headline["y"], *without, *(track for _, track in overlays)]
         first, stop = min(each.first for each in tracks) - 1, max(each.first + each.values.shape[1] for each in tracks)
         return {
             "per_year": per_year,

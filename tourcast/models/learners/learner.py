@@ -49,9 +49,7 @@ class BuiltInLearner(SingleLearner):
         return CATALOGUE[self.kind]
 
     def describe(self) -> str:
-        settings = [f"{name} is {value}" for name, value in self.params.items()]
-        settings += [f"{name} is tuned" for name in self.tune]
-        return self.entry.description + (f" Here {', '.join(settings)}." if settings else "")
+        return self.entry.description
 
     def estimator(self, task: Task, *, seed: int) -> Any:
         module, name = (self.entry.classifier if task == "classify" else self.entry.regressor).rsplit(".", 1)

@@ -4,12 +4,17 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from jinja2 import Environment, nodes
 
 from tourcast.core.messages import CATALOGUES
+from tourcast.models.external.custom import CustomForecaster, CustomLearner
+from tourcast.models.external.installed import Installed
+from tourcast.models.registry import MODEL_KINDS
 from tourcast.report.templating import SCRIPT_WORDS, TEMPLATES
+from tourcast.scenarios.backtest import DefaultBacktest
+from tourcast.scenarios.registry import AnyScenario
 
 _TERMINAL_ONLY = re.compile(r"\b(problems|init|terminal)\b")
 """Catalogues with one of these in their name stay English, like the spec's keys and the commands."""
@@ -32,6 +37,10 @@ def wordings() -> Iterator[Wording]:
                 yield Wording(file.relative_to(TEMPLATES).as_posix(), *(text.as_const() for text in call.args))
     for file in sorted(TEMPLATES.glob("static/*.js")):
         yield from (Wording(file.name, text) for text in SCRIPT_WORDS.findall(file.read_text(encoding="utf-8")))
+    described = [model.model_construct(kind=kind) for kind, model in MODEL_KINDS.items()]
+    unlisted = (CustomForecaster, CustomLearner, Installed, DefaultBacktest)
+    described += [each.model_construct() for each in (*get_args(AnyScenario), *unlisted)]
+    yield from (Wording("descriptions", each.describe()) for each in described)
 
 
 def _entries(source: str, entry: Any) -> Iterator[Wording]:

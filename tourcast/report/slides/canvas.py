@@ -52,7 +52,7 @@ def writable(text: str) -> str:
 
 
 def colour(code: str) -> Any:
-    return RGBColor(*bytes.fromhex(code))
+    return RGBColor.from_string(code)  # type: ignore[no-untyped-call]
 
 
 def write_into(paragraph: Any, text: str, words: Words, size: float, code: str = INK, bold: bool = False) -> None:
