@@ -17,15 +17,25 @@ from support import frame_of, seasonal
 SHOW = "#explorer [data-sets=show]"
 
 
+def traces(page):
+    return page.evaluate("document.querySelector('#explorer .plot').data")
+
+
 def drawn(page):
-    return page.evaluate("document.querySelector('#explorer .plot').data.flatMap((trace) => trace.x).sort()")
+    return sorted(day for trace in traces(page) for day in trace["x"])
 
 
 def test_the_table_and_the_untested_line_follow_the_chosen_model(turkiye, opened):
     page = opened(turkiye.folder / "report.html")
-    for label, table in (("paper", turkiye.forecast), ("what if: slow recovery", turkiye.what_if), ("auto", turkiye.forecast)):
+    for label, table in (
+        ("paper", turkiye.forecast),
+        ("what if: slow recovery", turkiye.what_if),
+        ("auto", turkiye.forecast),
+    ):
         page.select_option(SHOW, label=label)
-        own = table.query("model == @label") if table is turkiye.forecast else table.query("scenario == 'slow_recovery'")
+        own = (
+            table.query("model == @label") if table is turkiye.forecast else table.query("scenario == 'slow_recovery'")
+        )
         own = own.query("period == '2031'").set_index("reason")
         shown = {row[0]: [*map(number, row[2:5])] for row in rows(page, "#series-table")}
         assert shown == {name: rounded(row).tolist() for name, row in own[["forecast", "lo_80", "hi_80"]].iterrows()}
@@ -97,9 +107,7 @@ def test_the_marks_on_a_chart_and_the_list_of_outliers_are_the_rows_of_changes_c
     page.select_option("#explorer [data-sets=history]", "all")
     for name in results.panel.labels:
         page.select_option("#series-picker", label=name)
-        rings = page.evaluate(
-            "document.querySelector('#explorer .plot').data.filter((trace) => trace.mode === 'markers').flatMap((trace) => trace.x)"
-        )
+        rings = [day for trace in traces(page) if trace["mode"] == "markers" for day in trace["x"]]
         assert sorted(day[:7] for day in rings) == sorted(changes.query("series == @name")["period"])
     listed = {row[0]: row[-1] for row in rows(page, "#quality-table") if row[-1]}
     assert listed == changes.query("reason == 'stray'").groupby("series")["period"].agg(", ".join).to_dict()
@@ -110,7 +118,9 @@ def crowded(reported):
     """Many series, whose names differ only at their ends."""
     frame = frame_of(seasonal(90, 3) * np.tile([1, 30, 1], 12))
     frame["series"] = "Visitors from the northern provinces " + frame["series"]
-    return reported(frame, forecast={"models": "seasonal_naive"}, report={"sections": ["forecast", "series", "history"]})
+    return reported(
+        frame, forecast={"models": "seasonal_naive"}, report={"sections": ["forecast", "series", "history"]}
+    )
 
 
 def test_on_a_phone_no_name_is_cut_and_no_numbers_touch(crowded, opened):
@@ -119,13 +129,17 @@ def test_on_a_phone_no_name_is_cut_and_no_numbers_touch(crowded, opened):
     page.wait_for_selector("#forecast .ytick")
     labels = page.locator("#forecast .ytick text").all_text_contents()
     assert len(set(labels)) == 20 and set(labels) <= set(crowded.panel.labels)
-    assert page.evaluate("[...document.querySelectorAll('.small figcaption')].every((box) => box.scrollWidth <= box.clientWidth)")
+    assert page.evaluate(
+        "[...document.querySelectorAll('.small figcaption')].every((box) => box.scrollWidth <= box.clientWidth)"
+    )
     heatmap, counts = page.locator("#history figure").last, []
     for width in 375, 640, 1200:
         page.set_viewport_size({"width": width, "height": 800})
         heatmap.scroll_into_view_if_needed()
         page.wait_for_function("(figure) => figure.dataset.drawn == figure.clientWidth", arg=heatmap.element_handle())
-        boxes = heatmap.locator(".heatmap-label text").evaluate_all("(all) => all.map((text) => text.getBoundingClientRect())")
+        boxes = heatmap.locator(".heatmap-label text").evaluate_all(
+            "(all) => all.map((text) => text.getBoundingClientRect())"
+        )
         pairs = itertools.pairwise(sorted(boxes, key=lambda box: (round(box["y"]), box["x"])))
         assert all(other["left"] - one["right"] > 2 for one, other in pairs if abs(one["y"] - other["y"]) < 1)
         counts.append(len(boxes))
@@ -144,7 +158,9 @@ def test_on_paper_every_page_of_a_table_has_its_headings_and_a_search_hides_noth
 
 def test_the_measures_and_the_drivers_are_those_of_the_files(outlook, opened):
     page = printed(opened(outlook.folder / "report.html"))
-    total = outlook.forecast_yearly.query("market == 'Total'").pivot(index="period", columns="measure", values="forecast")
+    total = outlook.forecast_yearly.query("market == 'Total'").pivot(
+        index="period", columns="measure", values="forecast"
+    )
     total, shown = total[list(outlook.figures)], values(page, "#measures-table")
     np.testing.assert_allclose([shown[year] for year in total.index], total)
     assert values(page, "#measures-by-series")["Total"] == pytest.approx(total.iloc[-1].tolist())
@@ -156,7 +172,13 @@ def test_the_measures_and_the_drivers_are_those_of_the_files(outlook, opened):
     assert values(page, "#elasticities")["gdp"][0] == pytest.approx(fitted)
     parts = outlook.growth.query("market == 'Total'")
     for year, (growth, *shares) in values(page, "#growth-parts").items():
-        own = parts.query("period == @year")["value"]
+        own = parts["value"][parts["period"] == year]
         assert growth == pytest.approx(own.sum()) == pytest.approx(sum(shares))
     assert values(page, "#growth-parts")["2030/31"][0] == pytest.approx(total["visitors"].pct_change()["2030/31"])
-    assert page.evaluate("[...document.querySelectorAll('table')].every((table) => table.style.getPropertyValue('--fit') * table.offsetWidth < 682)")
+
+
+def test_a_wide_table_shrinks_to_the_paper(reported, opened):
+    results = reported(seasonal(2, 9, 1) * 50, 1, forecast={"models": "drift", "horizon": 25})
+    page = printed(opened(results.folder / "report.html"))
+    page.emulate_media(media="print")
+    assert 600 < page.locator("#years-values table").bounding_box()["width"] < 690

@@ -89,7 +89,7 @@ def test_with_no_shock_no_recovery_is_spoken_of(reported, text_of):
     [
         (np.arange(10.0, 22), "did better than repeating last year: its errors were 100% smaller"),
         ([10, 20, 30, 40, 50, 50, 50, 50, 50, 50, 50, 49], "did worse than repeating last year"),
-        ([50, 10, 50, 10, 50, 10, 50, 10, 50, 52, 10, 50], "did about as well as repeating last year"),
+        ([50, 40] * 20, "did about as well as repeating last year"),
     ],
 )
 def test_the_verdict_is_one_plain_sentence(line, verdict, reported, text_of):
@@ -112,14 +112,19 @@ def test_years_after_a_shock_do_not_flatter_the_verdict(quarterly, text_of):
 def test_a_second_model_outside_the_range_is_named(reported, text_of):
     line = 1000 + 100 * np.arange(12.0) + np.tile([0, 5], 6)
     apart, close = (
-        text_of(reported([line], 1, forecast={"models": ["drift", other]}, folder=other, models={"same": {"kind": "drift"}}).folder, "summary")
+        text_of(
+            reported(
+                [line], 1, forecast={"models": ["drift", other]}, folder=other, models={"same": {"kind": "drift"}}
+            ).folder,
+            "summary",
+        )
         for other in ("naive", "same")
     )
     assert "naive gives 2,100 for 2016, below the headline’s 80% range" in apart and "Other models" not in close
 
 
 def test_the_datas_own_totals_are_not_ranked_or_scored_as_markets(reported, text_of):
-    parts = seasonal(3, 6) * [[1], [1], [1]]
+    parts = seasonal(3, 6)
     frame = frame_of(np.vstack([parts, parts.sum(axis=0)])).replace({"s003": "Total Europe"})
     results = reported(frame, forecast={"models": "drift"})
     summary = text_of(results.folder, "summary")

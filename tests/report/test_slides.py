@@ -23,7 +23,9 @@ def said(slide):
 
 def lines(chart):
     return {
-        series.name: {label: value for label, value in zip(plot.categories, series.values, strict=False) if value is not None}
+        series.name: {
+            label: value for label, value in zip(plot.categories, series.values, strict=False) if value is not None
+        }
         for plot in chart.plots
         for series in plot.series
     }
@@ -35,7 +37,11 @@ def test_the_slides_say_what_the_page_says_and_their_charts_hold_the_forecast(ou
     assert " ".join(slides[1][0].text_frame.text.split()) in text_of(outlook.folder, "summary")
     drawn = lines(next(shape.chart for shape in slides[1] if shape.has_chart))
     total = outlook.forecast_yearly.query("market == 'Total' and measure == 'visitors'").set_index("period")
-    for name, expected in ("Forecast", total["forecast"]), ("80% range, low", total["lo_80"]), ("80% range", total["hi_80"] - total["lo_80"]):
+    for name, expected in (
+        ("Forecast", total["forecast"]),
+        ("80% range, low", total["lo_80"]),
+        ("80% range", total["hi_80"] - total["lo_80"]),
+    ):
         assert [drawn[name][year] for year in total.index] == pytest.approx(expected.tolist())
     deck = Presentation(outlook.folder / "briefing.pptx")
     for shape in (shape for slide in slides for shape in slide):
@@ -48,7 +54,9 @@ def test_users_text_stays_text_in_the_slides_and_behind_their_charts(reported):
     frame = frame_of(seasonal(5, 4)).assign(series=np.repeat(names, 48))
     models, title = {"=2+2": {"kind": "drift"}}, '=HYPERLINK("x") <i>\x07'
     report = {"slides": True, "notes": "One <b>.\nTwo."}
-    results = reported(frame, title=title, series={"unit": '"]]>&'}, models=models, forecast={"models": "=2+2"}, report=report)
+    results = reported(
+        frame, title=title, series={"unit": '"]]>&'}, models=models, forecast={"models": "=2+2"}, report=report
+    )
     slides = shapes(results)
     everything = " ".join(map(said, slides))
     assert all(text in everything for text in (*names, title[:-1], '"]]>&', "One <b>. Two."))

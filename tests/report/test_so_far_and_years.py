@@ -63,7 +63,9 @@ def test_a_late_series_is_flagged_and_is_no_surprise(reported, text_of):
 def test_a_rate_is_averaged_and_an_issued_forecast_is_compared(reported, text_of, tmp_path):
     (tmp_path / "budget.csv").write_text("period,value\n" + "".join(f"2003-0{month},20\n" for month in range(1, 7)))
     series, report = {"kind": "rate", "unit": "%"}, {"compare_with": tmp_path / "budget.csv"}
-    section = text_of(reported(four_months_in()[:1] / 10, series=series, forecast=NAIVE, report=report).folder, "so_far")
+    section = text_of(
+        reported(four_months_in()[:1] / 10, series=series, forecast=NAIVE, report=report).folder, "so_far"
+    )
     assert "came to 13%. That is 3 points above" in section and "7 points below “budget”" in section
     assert "must bring" not in section
 
@@ -76,12 +78,20 @@ def test_data_that_ends_with_a_year_has_no_such_section(reported, text_of):
 def test_the_table_by_years_is_that_of_the_files_on_the_page_and_in_the_workbook(outlook, opened):
     past = outlook.history.query("measure == 'visitors'")
     start = (pd.PeriodIndex(past["period"], freq="M") - 6).year
-    past = past.assign(period=[f"{year}/{(year + 1) % 100:02}" for year in start]).groupby(["market", "period"])["value"]
+    past = past.assign(period=[f"{year}/{(year + 1) % 100:02}" for year in start]).groupby(["market", "period"])[
+        "value"
+    ]
     years = past.sum()[past.count() == 12].unstack()
     years.loc["Total"] = years.sum()
-    ahead = outlook.forecast_yearly.query("measure == 'visitors'").pivot(index="market", columns="period", values="forecast")
+    ahead = outlook.forecast_yearly.query("measure == 'visitors'").pivot(
+        index="market", columns="period", values="forecast"
+    )
     years = years.join(ahead)
-    expected = {"values": years, "growth": years / years.shift(axis=1) - 1, "index": 100 * years.div(years["2018/19"], axis=0)}
+    expected = {
+        "values": years,
+        "growth": years / years.shift(axis=1) - 1,
+        "index": 100 * years.div(years["2018/19"], axis=0),
+    }
 
     page = opened(outlook.folder / "report.html")
     shown = page.locator("#years-values thead th").all_text_contents()[1:]
@@ -94,6 +104,10 @@ def test_the_table_by_years_is_that_of_the_files_on_the_page_and_in_the_workbook
     sheet = pd.read_excel(outlook.folder / "results.xlsx", "by_year", engine="openpyxl")
     assert set(sheet["measure"]) == set(outlook.figures)
     sheet = sheet.query("measure == 'visitors'").set_index("market").loc[years.index]
-    for kind, heading in ("values", "{}, forecast"), ("growth", "Growth in {}"), ("index", "Index in {} (2018/19 = 100)"):
+    for kind, heading in (
+        ("values", "{}, forecast"),
+        ("growth", "Growth in {}"),
+        ("index", "Index in {} (2018/19 = 100)"),
+    ):
         np.testing.assert_allclose(sheet[[heading.format(year) for year in ahead]], expected[kind][ahead.columns])
     np.testing.assert_allclose(sheet["2018/19"], years["2018/19"])

@@ -152,14 +152,13 @@ def chart_of(outlook: Outlook, scale: View, show: str, node: int) -> View:
     def cut(track: Track) -> Array:
         return track.values[node, max(start - track.first, 0) :] * outlook.unit.times
 
-    layers: list[View] = []
+    actual, layers = scale["actual"]["y"], []
     for layer in (scale["actual"], *scale["shows"][show]["layers"]):
-        lines = {name: cut(layer[name]) for name in LINES if name in layer}
         track = layer.get("y") or layer["lower"]
         x = scale["periods"][max(track.first, start) - scale["first"] :][: len(cut(track))]
+        before = actual.values[node, max(track.first - 1 - actual.first, 0) :][:1] * outlook.unit.times
+        is_joined = layer.get("joined") and track.first > actual.first and np.isfinite(before).any()
+        join = {"x": scale["periods"][track.first - 1 - scale["first"]], "y": before[0]} if is_joined else None
         if np.isfinite(cut(track)).any():
-            is_joined = layer.get("joined") and layers and np.isfinite(layers[0]["y"][-1])
-            layers.append(
-                layer | lines | {"x": x, "join": is_joined and {"x": layers[0]["x"][-1], "y": layers[0]["y"][-1]}}
-            )
+            layers.append(layer | {name: cut(layer[name]) for name in LINES if name in layer} | {"x": x, "join": join})
     return {"mark": "line", "x_type": "period", "y_title": outlook.unit.name, "layers": layers}

@@ -38,7 +38,7 @@ def wordings() -> Iterator[Wording]:
     for file in sorted(TEMPLATES.glob("static/*.js")):
         yield from (Wording(file.name, text) for text in SCRIPT_WORDS.findall(file.read_text(encoding="utf-8")))
     described = [model.model_construct(kind=kind) for kind, model in MODEL_KINDS.items()]
-    unlisted = (CustomForecaster, CustomLearner, Installed, DefaultBacktest)
+    unlisted: list[Any] = [CustomForecaster, CustomLearner, Installed, DefaultBacktest]
     described += [each.model_construct() for each in (*get_args(AnyScenario), *unlisted)]
     yield from (Wording("descriptions", each.describe()) for each in described)
 
