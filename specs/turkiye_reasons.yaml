@@ -22,7 +22,7 @@ models:
     kind: fractional_polynomial
     exponents: [0.5, 0.8, 1, 2]
     bounds: {eta: auto}
-    solver: {kind: ga, population: 100, generations: 100, beta: 1, mutation_rate: 0.2, mutation_step: 0.5}
+    solver: {kind: ga, population: 100, generations: 100, beta: 1, alpha: 0.5, mutation_rate: 0.2, mutation_step: 0.5}
     ignore_shocks: true
 
 forecast:

@@ -33,6 +33,7 @@ class Adjustment(Window):
         description="Growth on top of the forecast's own: `5%` raises the first twelve months by 5%, the "
         "next by 10.25%, and so on. What has been gained by `to` stays.",
     )
+    compound: bool = Field(True, description="With `false`, extra growth rises on a straight line: 5%, 10%, 15%.")
     driver: Text | None = Field(None, description="Change this driver in place of the series themselves.")
     measure: Text | None = Field(None, description="Change this measure in place of the value.")
     reason: Text = Field("", description="Why, in a sentence for the report.")
@@ -73,7 +74,8 @@ class Adjustment(Window):
         """Series × horizon. Growth counts from the first forecast period at the earliest."""
         active = self.covers(panel, horizon)[:, panel.n_periods :]
         years = np.ceil(np.cumsum(active, axis=1) / panel.per_year)
-        return (1 + (self.step or 0)) ** active * (1 + (self.extra_growth_per_year or 0)) ** years
+        rate = self.extra_growth_per_year or 0
+        return (1 + (self.step or 0)) ** active * ((1 + rate) ** years if self.compound else np.maximum(1 + rate * years, 0))
 
 
 def combined_factor(adjustments: tuple[Adjustment, ...], panel: Panel, horizon: int, driver: str | None) -> Array:
