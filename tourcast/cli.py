@@ -17,7 +17,7 @@ import typer
 
 from tourcast import __version__, json_output
 from tourcast.core.messages import Message
-from tourcast.core.problems import InputError, Problem
+from tourcast.core.problems import BrokenTool, InputError, Problem
 from tourcast.core.threads import ONE_THREAD
 
 app = typer.Typer(
@@ -224,6 +224,8 @@ def main() -> None:
             sys.exit(app(standalone_mode=not as_json))
     except InputError as error:
         _fail(as_json, 2, *error.problems)
+    except BrokenTool as error:
+        _fail(as_json, 1, error.problem)
     except BrokenExecutor:
         _fail(as_json, 1, Problem.of("worker_killed"))
     except OSError as error:

@@ -75,7 +75,9 @@ class Adjustment(Window):
         active = self.covers(panel, horizon)[:, panel.n_periods :]
         years = np.ceil(np.cumsum(active, axis=1) / panel.per_year)
         rate = self.extra_growth_per_year or 0
-        return (1 + (self.step or 0)) ** active * ((1 + rate) ** years if self.compound else np.maximum(1 + rate * years, 0))
+        return (1 + (self.step or 0)) ** active * (
+            (1 + rate) ** years if self.compound else np.maximum(1 + rate * years, 0)
+        )
 
 
 def combined_factor(adjustments: tuple[Adjustment, ...], panel: Panel, horizon: int, driver: str | None) -> Array:

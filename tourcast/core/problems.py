@@ -87,6 +87,17 @@ class InputError(ValueError):
         return "\n\n".join(map(str, self.problems))
 
 
+class BrokenTool(RuntimeError):
+    """A library or program that does not work, whatever its input. The command line exits with status 1."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem.message}\n  {Message('phrases.fix', fix=self.problem.remedy)}"
+
+
 def nearest(name: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
     close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7)

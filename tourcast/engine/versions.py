@@ -15,7 +15,6 @@ _LIBRARIES = (
     "scikit-learn",
     "prophet",
     "shap",
-    "statsmodels",
     "holidays",
     "hijridate",
 )

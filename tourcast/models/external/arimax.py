@@ -1,13 +1,13 @@
-"""Regression with seasonal ARIMA errors, by statsmodels."""
+"""Regression with seasonal ARIMA errors."""
 
-import warnings
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from tourcast.core.arrays import Array
-from tourcast.models.external.regression import SeriesRegression
+from tourcast.models.external.arima_errors import Orders, fit_arima_errors
+from tourcast.models.external.regression import SeriesFit, SeriesRegression
 
 Order = Annotated[tuple[Annotated[int, Field(ge=0, le=3)], ...], Field(min_length=3, max_length=3)]
 
@@ -23,31 +23,21 @@ class Arimax(SeriesRegression):
         "two, and none with fewer.",
     )
 
-    seconds_each = 0.08
+    seconds_each = 0.004
 
-    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> tuple[Array, Array | None]:
-        from statsmodels.tsa.statespace.sarimax import SARIMAX
-
-        now, count = len(values), np.count_nonzero(~np.isnan(values))
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> SeriesFit | None:
+        count = np.count_nonzero(~np.isnan(values))
         seasonal = self.seasonal_order or (0, int(count >= 2 * season_length), int(count >= 3 * season_length))
         if season_length == 1:
             seasonal = (0, 0, 0)
         lost = self.order[1] + seasonal[1] * season_length
-        path = np.full(len(regressors), np.nan)
         if count - lost <= sum(self.order[::2]) + sum(seasonal[::2]) + regressors.shape[1] + 1:
-            return path, None
-        known, ahead = (regressors[:now], regressors[now:]) if regressors.size else (None, None)
-        # Importing statsmodels turns its own warnings back on.
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                fit = SARIMAX(
-                    values,
-                    known,
-                    order=self.order,
-                    seasonal_order=(*seasonal, season_length if any(seasonal) else 0),
-                    trend=None if lost else "c",
-                ).fit(disp=False, cov_type="none")
-            except (ValueError, IndexError):
-                return path, None  # its starting values need longer runs without gaps
-            path[lost:] = fit.predict(start=lost, end=len(path) - 1, exog=ahead)
-        return path, fit.params[fit.model.k_trend :][: regressors.shape[1]]
+            return None
+        columns = regressors if lost else np.column_stack([regressors, np.ones(len(regressors))])
+        try:
+            path, coefficients, converged = fit_arima_errors(
+                values, columns, Orders(self.order, seasonal, season_length)
+            )
+        except np.linalg.LinAlgError:
+            return None
+        return SeriesFit(path, coefficients[: regressors.shape[1]], converged)

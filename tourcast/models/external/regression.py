@@ -1,7 +1,7 @@
-"""Forecasters from other libraries, which fit one series at a time and take drivers and holidays as regressors."""
+"""Forecasters that fit one series at a time and take drivers and holidays as regressors."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,21 @@ from tourcast.models.learners.fitting import one_quiet_thread
 _LEAST_VALUES = 4
 
 
+class SeriesFit(NamedTuple):
+    path: Array
+    """Fitted values, then forecasts."""
+    coefficients: Array | None = None
+    converged: bool = True
+
+
 class SeriesRegression(Model):
     feature_fields = ("events", "holidays", "use", "driver_lags")
     seconds_each: ClassVar[float]
     """A rough cost of one short series."""
 
-    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> tuple[Array, Array | None]:
-        """Fitted values, then forecasts: one for each row of `regressors` (period × column, standardised).
-        `values` start with a number, may have gaps, and peak at 1. With them, the regressors' coefficients if any."""
+    def path(self, values: Array, regressors: Array, season_length: int, seed: int) -> SeriesFit | None:
+        """Over the rows of `regressors` (period × column, standardised). `values` start with a number, may have
+        gaps, and peak at 1. None if this series cannot be fitted, and the pipeline then falls back."""
         raise NotImplementedError
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
@@ -34,6 +41,7 @@ class SeriesRegression(Model):
         # The first periods have no earlier values of a driver to be fitted on.
         unlagged = np.arange(now) < max((lag for _, lag in self.features.driver_columns(past).values()), default=0)
         paths, slopes = np.full((past.n_series, length), np.nan), np.full((len(columns), past.n_series), np.nan)
+        unsettled = np.zeros(past.n_series, dtype=bool)
         with one_quiet_thread():
             for row, values in enumerate(np.where(unlagged, np.nan, past.values)):
                 seen = np.flatnonzero(~np.isnan(values))
@@ -46,13 +54,10 @@ class SeriesRegression(Model):
                 regressors, spreads = _standardised(
                     [column[row, first:] for column in columns], seen - first, length - first
                 )
-                try:
-                    path, coefficients = self.path(values[first:] / peak, regressors, past.timeline.season_length, seed)
-                except (RuntimeError, np.linalg.LinAlgError):
-                    continue  # the optimiser gave up, and the pipeline falls back for this series
-                paths[row, first:] = peak * path
-                if coefficients is not None:
-                    slopes[spreads > 0, row] = peak * coefficients / spreads[spreads > 0]
+                if fit := self.path(values[first:] / peak, regressors, past.timeline.season_length, seed):
+                    paths[row, first:], unsettled[row] = peak * fit.path, not fit.converged
+                    if fit.coefficients is not None:
+                        slopes[spreads > 0, row] = peak * fit.coefficients / spreads[spreads > 0]
         found = {name: own for name, own in zip(named, slopes, strict=True) if has_values(own)}
         gappy = np.zeros(past.n_series, dtype=bool)
         for column in columns:
@@ -61,7 +66,7 @@ class SeriesRegression(Model):
             paths[:, now:],
             fitted=paths[:, :now],
             details={"coefficients": found} if found else {},
-            notices=notice_for(past, gappy, "driver_filled.regression"),
+            notices=notice_for(past, gappy, "driver_filled.regression") + notice_for(past, unsettled, "not_converged"),
         )
 
     def drivers_used(self, panel: Panel) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ from tourcast.models.learners.stack import STACK_FOLDS, Stack, unseen_scores
 from tourcast.models.learners.table import FeatureTable
 
 MOST_CANDIDATES = 2000
+_MOST_FITTED, _MOST_HELD = 1000, 2000
+"""Rows of a fold. More would hardly reorder the candidates, and the winner is fitted to all."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,13 @@ class Search(Ensemble):
         folds, candidates = training.folds(self.folds), self.candidates()
         if not folds:
             return FittedVote.of([learner.fit(training, seed) for learner in self.learners], None, UNSPLIT)
-        errors = np.mean([self.errors(rest, training.take(held), seed) for rest, held in folds], axis=0)
+        errors = np.mean(
+            [
+                self.errors(_sample(rest, _MOST_FITTED, seed), _sample(training.take(held), _MOST_HELD, seed), seed)
+                for rest, held in folds
+            ],
+            axis=0,
+        )
         order = np.argsort(errors, kind="stable")
         best = self._model(candidates[order[0]]).fit(training, seed)
         ranked = [{**vars(candidates[index]), "error": errors[index]} for index in order]
@@ -104,11 +112,19 @@ class Search(Ensemble):
         return Stack.model_construct(of=of, meta=self.pool[candidate.meta])
 
     def cost(self, rows: float) -> Array:
-        each = np.array([learner.cost(rows / 2) for learner in self.learners])
+        each = np.array([learner.cost(min(rows / 2, _MOST_FITTED)) for learner in self.learners])
         metas = [candidate.meta for candidate in self.candidates() if candidate.meta is not None]
         pool = each.sum(axis=0) * (1 + STACK_FOLDS * bool(metas))
-        return self.folds * (pool + each[metas].sum(axis=0)) + pool
+        winner = np.sum([learner.cost(rows) for learner in self.learners], axis=0)
+        return self.folds * (pool + each[metas].sum(axis=0)) + winner
 
     @property
     def refits(self) -> int:
         return 1
+
+
+def _sample(table: FeatureTable, most: int, seed: int) -> FeatureTable:
+    """In the rows' own order."""
+    if len(table) <= most:
+        return table
+    return table.take(np.sort(np.random.default_rng(seed).choice(len(table), most, replace=False)))
