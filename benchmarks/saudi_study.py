@@ -50,6 +50,23 @@ def show_other_seeds() -> None:
     print(f"\nvoting2 over {len(SEEDS)} seeds\n{scores.agg(['mean', 'min', 'max']).round(3).to_string()}")
 
 
+def show_importances() -> None:
+    """The study ranks the features by the importances of `rf` and `gb` in each fold of C."""
+    others = {"forecast": {"models": ["naive"]}, "what_ifs": None, "scenarios": None}
+    scenario = {"kind": "time_series_cv", "folds": 10, "drivers": "actual", "models": ["rf", "gb"]}
+    results = tourcast.apply(SAUDI_SPEC, data=SAUDI_DATA, overrides=others | {"scenarios.C": scenario}, jobs=1)
+    for model, folds in results.scenarios["C"][1].details["by_fold"].items():
+        table = pd.DataFrame([fold["importances"] for fold in folds["details"]])
+        orders = table.apply(lambda row: ", ".join(row.sort_values(ascending=False).index), axis=1).value_counts()
+        print(f"\nImportances of {model} in C\n{table.mean().round(3).to_string()}\n{orders.to_string()}")
+
+
+def show_linear_rise() -> None:
+    years = tourcast.apply(ROOT / "specs" / "saudi_linear_rise.yaml", data=SAUDI_DATA, jobs=1).what_if_yearly
+    table = years[years["province"] == "Total"].pivot(index="model", columns="period", values="forecast")
+    print(f"\nFigures 7 and 8, in millions of tourists\n{(table / 1e6).round(1).to_string()}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--jobs", help="passed to tourcast apply")
@@ -66,6 +83,8 @@ def main() -> None:
         shap = pd.read_csv(saudi / "metrics.csv").query("scenario == 'G'")
         print(f"\nMean size of the SHAP values\n{shap[['metric', 'value']].round().to_string(index=False)}")
         show_projection(saudi)
+        show_linear_rise()
+        show_importances()
         show_other_seeds()
         print(f"\nThai spec: {apply(THAI_SPEC, THAI_DATA, thai, options):.1f} s cold")
         show_scores(thai, "r2", "r2_sd", "mae")

@@ -51,10 +51,3 @@ what_ifs:
   spending_up:
     model: voting2
     adjust: [{driver: spending_sar, from: 2024-01, extra_growth_per_year: 5%}]
-  # The study's Figures 7 and 8: the spending of 2023, raised by 5% of itself for each year.
-  linear_rise_voting2: &linear_rise
-    model: voting2
-    drivers: {spending_sar: {future: seasonal_naive}}
-    adjust: [{driver: spending_sar, from: 2024-01, extra_growth_per_year: 5%, compound: false}]
-  linear_rise_rf: {<<: *linear_rise, model: rf}
-  linear_rise_hgb: {<<: *linear_rise, model: hgb}

@@ -171,9 +171,9 @@ def diff(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of the spec, for completion in editors."""
-    from tourcast.spec.model import Spec
+    from tourcast.spec.schema import editor_schema
 
-    print(json.dumps(Spec.model_json_schema(), indent=1))
+    print(json.dumps(editor_schema(), indent=1))
 
 
 def _folder(spec: Path, out: Path | None) -> Path:

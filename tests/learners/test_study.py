@@ -53,3 +53,13 @@ def test_the_studys_findings_hold_on_the_ministrys_table(shared):
     shap = results.scenarios["G"][1].details
     assert next(iter(shap["ranking"])) == "spending_sar"
     assert shap["base"] + shap["values"].sum(axis=1) == pytest.approx(shap["prediction"], abs=1)
+
+
+def test_the_linear_rise_adds_a_twentieth_of_the_last_years_spending_each_year():
+    plan = tourcast.plan(ROOT / "specs" / "saudi_linear_rise.yaml")
+    assert [each.model for each in plan.spec.what_ifs.values()] == ["voting2", "rf", "hgb"]
+    prediction = plan.what_ifs["spending_up_hgb"][1].needs["prediction"]
+    spending = prediction.function(**prediction.arguments)["drivers"]["spending_sar"]
+    for year in range(11):
+        expected = plan.panel.drivers["spending_sar"][:, -12:] * (1.05 + 0.05 * year)
+        assert spending[:, 12 * year : 12 * year + 12] == pytest.approx(expected)

@@ -47,7 +47,13 @@ class Prophet(SeriesRegression):
         early = int(_CHANGEPOINT_RANGE * seen.size)
         changes = time[seen[np.linspace(0, early - 1, min(_CHANGEPOINTS + 1, early)).round().astype(int)[1:]]]
         multiplies, is_flat = self.seasonality_mode == "multiplicative", self.growth == "flat"
-        data = {"T": seen.size, "t": time[seen], "y": y, "cap": [0] * seen.size, "trend_indicator": _TRENDS[self.growth]}
+        data = {
+            "T": seen.size,
+            "t": time[seen],
+            "y": y,
+            "cap": [0] * seen.size,
+            "trend_indicator": _TRENDS[self.growth],
+        }
         data |= {"S": changes.size, "t_change": changes, "tau": self.changepoint_prior_scale}
         data |= {"K": len(scales), "X": columns[seen], "sigmas": scales}
         data |= {"s_a": [int(not multiplies)] * len(scales), "s_m": [int(multiplies)] * len(scales)}
