@@ -101,8 +101,8 @@ def test_no_spec_is_written_for_data_that_cannot_be_read(data, tmp_path, text, c
     assert not list(tmp_path.glob("*.yaml"))
 
 
-@pytest.mark.parametrize(("name", "count"), [("Week", 52), ("Semester", 2)])
-def test_weeks_and_half_years_are_not_taken_for_series(data, name, count):
+@pytest.mark.parametrize(("name", "count"), [("Day", 365), ("Semester", 2)])
+def test_days_of_the_year_and_half_years_are_not_taken_for_series(data, name, count):
     rows = [f"{year},{at},{5000 + year + at}\n" for year in range(2015, 2020) for at in range(1, count + 1)]
     data.write_text(f"Year,{name},Visitors\n" + "".join(rows))
     with pytest.raises(InputError, match=f"'{name}' counts periods"):

@@ -54,7 +54,7 @@ def test_any_text_is_a_real_period_or_none(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["2019-13", "2019Q5", "2019-W07", "2019-H1", "2019-02-30", "Jan-Sep 2019", "219", "1/"]
+    "text", ["2019-13", "2019Q5", "2019-W54", "2019-H1", "2019-02-30", "Jan-Sep 2019", "219", "1/"]
 )
 def test_what_is_no_period(text):
     assert parse_period(text) is None
@@ -116,8 +116,8 @@ def test_one_blank_year_is_not_taken_from_the_row_above(problems):
     assert problems(text, period=["year", "month"])[0].place.line == 5
 
 
-def test_days_are_refused(problems):
-    assert "sum days" in problems(table("2020-01-01", "2020-01-02"))[0].fix
+def test_fortnights_are_refused(problems):
+    assert "sum other periods" in problems(table("2020-01-01", "2020-01-15"))[0].fix
 
 
 def test_a_far_off_year_names_its_cell(problems):

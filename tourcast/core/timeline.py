@@ -190,6 +190,8 @@ class Timeline:
 
     @property
     def names(self) -> list[str]:
+        if self.frequency == DAILY:
+            return np.datetime_as_string(_FIRST_DAY + self.ordinals).tolist()
         return [self.name(ordinal) for ordinal in range(self.start, self.stop)]
 
     def period(self, ordinal: int) -> Period:

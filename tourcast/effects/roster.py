@@ -109,14 +109,14 @@ class Roster:
                     np.nan_to_num(each, nan=1).clip(1 / _MOST_DRIFT, _MOST_DRIFT)[fresh]
                     for each in (own, ratio(own, together))
                 )
-            lag = WEEK if self.panel.timeline.frequency == DAILY and now >= WEEK else 1
-            _, together, trust = moved(slice(now, now + 1), lag)
-            estimate = values[:, now - lag] * together**trust
-            estimate = np.where(np.isnan(estimate), values[:, now - 1], estimate)
+            estimate = np.full(len(values), np.nan)
             if now >= year:
                 _, together, trust = moved(slice(now, now + 1), year)
-                by_season = values[:, now - year] * (drift * together) ** trust * trend ** (1 - trust)
-                estimate = np.where(np.isnan(by_season), estimate, by_season)
+                estimate = values[:, now - year] * (drift * together) ** trust * trend ** (1 - trust)
+            for lag in (WEEK, 1) if self.panel.timeline.frequency == DAILY and now >= WEEK else (1,):
+                if np.isnan(estimate[self.late[:, now]]).any():
+                    _, together, trust = moved(slice(now, now + 1), lag)
+                    estimate = np.where(np.isnan(estimate), values[:, now - lag] * together**trust, estimate)
             values[:, now] = np.where(self.late[:, now], self.panel.measure.bounded(estimate), values[:, now])
         return values
 

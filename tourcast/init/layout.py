@@ -12,7 +12,7 @@ from tourcast.init.draft import Sections
 from tourcast.init.keys import KeyCandidate, choose_keys
 from tourcast.init.measures import OFTEN
 from tourcast.init.naming import ColumnNames
-from tourcast.init.periods import WHOLE, YEAR, choose_period_columns, part_given
+from tourcast.init.periods import WHOLE, YEAR, choose_period_columns, counting_days, part_given
 from tourcast.reading.cells.grid import Cells, Grid, column_name
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import any_period
@@ -49,7 +49,8 @@ class _Layout:
                 check_years_run(self.grid.file, self.header.names[at], self._column(at))
         mostly_numbers = self.numeric.sum(0) * 2 > (self.body.filled & ~self.body.figures).sum(0)
         numeric = np.flatnonzero(mostly_numbers).tolist()
-        measures = [at for at in numeric if at not in self.down and not self._describes_rows(at)]
+        dating = {*self.down, *counting_days(self.header, self.body).values()}
+        measures = [at for at in numeric if at not in dating and not self._describes_rows(at)]
         measures = [at for at in measures if vocabulary.is_observation(self.header.names[at])][:1] or measures
         self.draft.series["period"] = [self._period_name(at, part) for at, part in self.down.items()]
         self.draft.period_parts = set(self.down.values())

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tourcast.core.timeline import WEEKLY
 from tourcast.init.vocabulary import interest, is_period
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.layout.header import Header
 from tourcast.reading.layout.shape import Shape
+from tourcast.reading.records.days import counted_by, numbered_days
 from tourcast.reading.records.period_columns import counts_per_year
 
 WHOLE, YEAR, QUARTER, MONTH = "period", "year", "quarter", "month"
@@ -41,11 +43,25 @@ def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int
     if WHOLE in first and (YEAR not in first or len(labels[first[WHOLE]]) >= len(labels[first[YEAR]])):
         return {first[WHOLE]: WHOLE}
     chosen = {first[YEAR]: YEAR} if YEAR in first else {}
+    counting = counting_days(header, body) if chosen else {}
+    if WEEKLY.noun in counting:
+        return chosen | {counting[WEEKLY.noun]: WEEKLY.noun}
     if all(part_given(header.texts[row]) == YEAR for row in shape.period_rows):
         for part, per_year in ((MONTH, 12), (QUARTER, 4)):
             for at in [first[part]] if part in first else _counting(header, shape, body, per_year):
-                return chosen | {at: part}
+                return chosen | {at: part} | {day: noun for noun, day in counting.items() if part == MONTH}
     return chosen
+
+
+def counting_days(header: Header, body: Cells) -> dict[str, int]:
+    """The columns that number the weeks of a year or the days of a month, under `week` and `day`."""
+    found = {}
+    for at, name in enumerate(header.names):
+        if frequency := counted_by(name):
+            labels = [body.labels[code] for code in np.unique(body.codes[:, at])]
+            if sum(map(bool, numbered_days(name, labels).values())) > 12:
+                found[frequency.noun] = at
+    return found
 
 
 def _counting(header: Header, shape: Shape, body: Cells, per_year: int) -> list[int]:

@@ -30,11 +30,14 @@ def spec_file_text(guess: Guess, name: str, path: str, shocks: str, horizon: int
     ]
     if panel.key_names and not panel.measure.is_rate and _counts_one_thing(panel):
         lines.append(f"  # totals: true  # {Message('init.comments.totals')}")
-    if others := [name for name in draft.other_measures if name not in draft.measures]:
+    others = [name for name in draft.other_measures if name not in draft.measures]
+    if others and not panel.timeline.counts_days:
         lines.append(f"  # drivers: {inline({name: _as_driver(name) for name in others[:_MOST_OFFERED]})}")
     lines += _measure_lines(
         draft, [name for name in others if quantity(name) != Quantity.AVERAGE and not is_change(name)]
     )
+    if panel.timeline.counts_days:
+        lines += ["", f"# features: {{holidays: [US]}}  # {Message('init.days.holidays')}"]
     if shocks:
         lines += ["", f"# {Message('init.comments.collapses')}"]
         lines += [f"# {line}" for line in shocks.splitlines()]

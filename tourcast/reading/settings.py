@@ -145,8 +145,8 @@ class SeriesSettings(Settings):
         description="`true` sums over every subset of the keys. A list names the keys kept at each level, "
         "as in `[[], [region]]`.",
     )
-    frequency: Literal["yearly", "quarterly", "monthly"] | None = Field(
-        None, description="By default the data's own. A coarser one sums whole years or quarters."
+    frequency: Literal["yearly", "quarterly", "monthly", "weekly", "daily"] | None = Field(
+        None, description="By default the data's own. A coarser one sums whole periods."
     )
     year_starts: int = Field(
         1, ge=1, le=12, description="The month in which the years of tables, targets and limits start: 7 for July."

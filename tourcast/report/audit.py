@@ -8,6 +8,7 @@ import numpy as np
 import yaml
 
 from tourcast.core.arrays import Array
+from tourcast.models.days.model import on_its_data
 from tourcast.report.outlook import Outlook
 from tourcast.results.quality import describe
 from tourcast.results.results import Results
@@ -46,7 +47,7 @@ def model_views(outlook: Outlook, shown: Array) -> list[View]:
             {
                 "name": name,
                 "kind": models[name].kind,
-                "description": outlook.words.term(models[name].describe()),
+                "description": outlook.words.term(on_its_data(models[name], results.panel).describe()),
                 "settings": results.run["spec"]["models"].get(name, {}),
                 "ignores_shocks": models[name].ignore_shocks,
                 "position": list(results.models).index(name) if made else None,

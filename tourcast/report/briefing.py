@@ -8,6 +8,7 @@ import numpy as np
 from tourcast.core.messages import Message
 from tourcast.report import forecast, summary
 from tourcast.report.audit import alert_views
+from tourcast.report.days import days_view
 from tourcast.report.drivers import drivers_view
 from tourcast.report.league import league_view
 from tourcast.report.measures import measure_views
@@ -38,6 +39,7 @@ def briefing_of(outlook: Outlook, overlays: list[Overlaid]) -> dict[str, Any]:
         "lead": forecast.lead_view(outlook),
         "lead_rows": forecast.lead_table(outlook, overlays),
         "so_far": so_far_view(outlook, overlays, targets),
+        "days": days_view(outlook),
         "years": year_views(outlook),
         "growth": forecast.growth_view(outlook),
         "measures": measure_views(outlook),

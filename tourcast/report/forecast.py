@@ -43,14 +43,12 @@ def lead_view(outlook: Outlook) -> View:
 
 def lead_table(outlook: Outlook, overlays: list[Overlaid]) -> list[View]:
     """The latest actuals, then the forecast by year, or by period if it completes no year."""
-    results, panel, lead, bands = outlook.results, outlook.results.panel, outlook.lead, outlook.bands
-    timeline = results.years if outlook.by_year else panel.timeline
-    past = (outlook.annual if outlook.by_year else results.actuals)[lead]
-    first = results.years.start if outlook.by_year else panel.stop
+    panel, lead, bands, timeline = outlook.results.panel, outlook.lead, outlook.bands, outlook.steps
+    past, first = outlook.earlier_steps()[1][lead], timeline.start
     line = np.concatenate([past, bands.point[lead]])
-    before = shifted(line, timeline.per_year)
+    before = shifted(line, timeline.season_length)
     change = line - before if panel.measure.is_rate else ratio(line, before) - 1
-    tracks = [item.years if outlook.by_year else item.periods or item.years for item in overlays]
+    tracks = [item.years if outlook.by_year else item.months or item.periods or item.years for item in overlays]
     rows = []
     for position in range(max(len(past) - _ACTUAL_YEARS, 0), len(line)):
         ahead = position - len(past)
@@ -71,7 +69,7 @@ def _forecast_row(outlook: Outlook, ahead: int) -> View:
     results, lead = outlook.results, outlook.lead
     steps = outlook.last_periods[ahead] + 1 - results.panel.stop
     return {
-        "basis": outlook.basis[lead, ahead] if outlook.by_year else "forecast",
+        "basis": outlook.basis[lead, ahead] if outlook.by_year or outlook.by_month else "forecast",
         "tested": steps <= results.tested_horizon,
         "lower": outlook.bands.lower[:, lead, ahead],
         "upper": outlook.bands.upper[:, lead, ahead],

@@ -8,6 +8,7 @@ from babel.dates import get_month_names, get_quarter_names
 
 from tourcast.core.arrays import mean, ratio
 from tourcast.core.messages import Message
+from tourcast.core.timeline import MONTHLY
 from tourcast.report.outlook import Outlook
 
 View = dict[str, Any]
@@ -23,11 +24,15 @@ def history_view(outlook: Outlook) -> View:
     by_year = (~np.isnan(outlook.annual[largest[0]])).sum() >= 5
     years = range(outlook.first_year, outlook.first_year + outlook.annual.shape[1])
     values = (outlook.annual if by_year else results.actuals)[largest]
+    names = results.panel.timeline.years.between(years.start, years.stop).names if by_year else results.panel.periods
+    if results.months and not by_year:  # ten lines of days cannot be told apart
+        values = outlook.years_of(results.actuals, results.panel.start, MONTHLY)[largest]
+        names = results.panel.timeline.months.names
     sizes = mean(values)
     return {
         "by_year": by_year,
         "is_long": results.panel.n_periods > (20 if outlook.per_year == 1 else 6 * outlook.per_year),
-        "x": results.panel.timeline.years.between(years.start, years.stop).names if by_year else results.panel.periods,
+        "x": names,
         "lines": [{"name": outlook.names[node], "y": line} for node, line in zip(largest, values, strict=True)],
         "far_apart": bool(sizes.min() > 0 and sizes.max() > 20 * sizes.min()),
         "shares": _shares(outlook),
@@ -73,7 +78,7 @@ def _shares(outlook: Outlook) -> list[View]:
 def _seasons(outlook: Outlook) -> View | None:
     """Each season against the average of its year, in the latest whole years outside shocks."""
     results, panel, year = outlook.results, outlook.results.panel, outlook.per_year
-    if year == 1:
+    if year == 1 or panel.timeline.counts_days:
         return None
     nodes = outlook.order[:_SEASONAL_SERIES]
     usual = np.where(outlook.shocked[outlook.lead], np.nan, results.actuals[nodes])

@@ -35,8 +35,8 @@ def measure_rows(outlook: Outlook) -> list[list[Any]]:
 def _figure(outlook: Outlook, figure: Figure) -> View:
     results, lead, unit = outlook.results, outlook.lead, unit_of(outlook.results, figure)
     bands = outlook.bands_of(results.models[results.headline].projection.of(figure.name))
-    labels = outlook.past[0] if outlook.by_year else results.panel.periods
-    past = (outlook.annual_of(figure) if outlook.by_year else figure.read(results.past_of.__getitem__))[lead]
+    earlier, actuals = outlook.earlier_steps(figure)
+    labels, past = earlier.names, actuals[lead]
     past, point, lower, upper = (
         unit.times * each for each in (past, bands.point[lead], bands.lower[0, lead], bands.upper[0, lead])
     )

@@ -10,7 +10,7 @@ from tourcast.core.figures import Figure
 from tourcast.core.measure import over_axis
 from tourcast.core.messages import Message
 from tourcast.core.panel import TOTAL, label_of
-from tourcast.core.timeline import Timeline
+from tourcast.core.timeline import MONTHLY, YEARLY, Frequency, Timeline
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.report.locale.words import Words
 from tourcast.report.units import unit_of
@@ -22,7 +22,8 @@ _TROUGH = 1.2
 
 class Outlook:
     """Each node's *base*, its latest whole year, is set against the *end*, the last year of the forecast. Where the
-    forecast completes no year, the end is its last period, and the base is the same season's latest value."""
+    forecast completes no year, the end is its last period, and the base is the same season's latest value. On
+    daily data the last month that it completes takes the place of that period."""
 
     def __init__(self, results: Results) -> None:
         panel = results.panel
@@ -58,15 +59,17 @@ class Outlook:
         headline = results.models[results.headline].projection
         self.by_year = bool(results.years) and not np.isnan(headline.years.point[self.lead, -1])
         """Whether the page reads years from `Projection.years`, in place of periods."""
+        self.by_month = not self.by_year and bool(results.months)
         self.bands = self.bands_of(headline)
         ahead = panel.timeline.following(results.horizon)
-        self.future = (results.years if self.by_year else ahead).names
-        self.last_periods = self._year_ends(results.years) if self.by_year else ahead.ordinals
+        self.steps = results.years if self.by_year else results.months if self.by_month else ahead
+        """What the page reads the forecast by."""
+        self.future, self.last_periods = self.steps.names, self._ends(self.steps)
         """The ordinal with which each of `future` ends."""
 
     @cached_property
     def basis(self) -> Array:
-        return self.results.yearly_basis()
+        return self.results.yearly_basis(months=self.steps if self.by_month else None)
 
     @cached_property
     def line(self) -> Array:
@@ -103,7 +106,7 @@ class Outlook:
     @property
     def length(self) -> int:
         """Of the base and of the end, in periods."""
-        return self.per_year if self.by_year else 1
+        return self.per_year if self.by_year else int(self.steps.days[-1]) if self.by_month else 1
 
     def annual_of(self, figure: Figure) -> Array:
         """As `annual`, for any figure."""
@@ -117,29 +120,44 @@ class Outlook:
         return figure.read(summed)
 
     def bands_of(self, projection: Projection) -> Bands:
-        return projection.years if self.by_year else projection.periods
+        return projection.years if self.by_year else (self.by_month and projection.months) or projection.periods
 
-    def years_of(self, values: Array, first: int) -> Array:
-        """Node × period from the ordinal `first` on, as calendar years."""
+    def earlier_steps(self, figure: Figure | None = None) -> tuple[Timeline, Array]:
+        """Those before `steps`, and the actuals of the value or of another figure in them, for each node."""
+        results, value = self.results, self.results.panel.measure.name
+        figure, timeline = figure or results.figures[value], results.panel.timeline
+        stop = min(self.steps.start, timeline.whole(self.steps.frequency).stop)
+        earlier = self.steps.between(timeline.touched(self.steps.frequency).start, stop)
+        if self.by_year:
+            return earlier, self.annual_of(figure)
+
+        def summed(name: str) -> Array:
+            if name == value:
+                return self.years_of(results.actuals, timeline.start, MONTHLY)[:, : len(earlier)]
+            return timeline.grouped(results.past_of[name], MONTHLY).sum(axis=-1)[:, : len(earlier)]
+
+        return earlier, figure.read(summed if self.by_month else results.past_of.__getitem__)
+
+    def years_of(self, values: Array, first: int, frequency: Frequency = YEARLY) -> Array:
+        """Node × period from the ordinal `first` on, as years or as other longer periods."""
         timeline, weights = self.results.panel.timeline.between(first, first + values.shape[1]), self.results.weights
         if weights is not None:
             columns = timeline.ordinals - self.results.panel.start
-            weights = timeline.by_year(self.results.hierarchy.with_totals(weights.take(columns, axis=1, mode="clip")))
-        return over_axis(timeline.by_year(values), weights, axis=2)
+            weights = self.results.hierarchy.with_totals(weights.take(columns, axis=1, mode="clip"))
+            weights = timeline.grouped(weights, frequency)
+        return over_axis(timeline.grouped(values, frequency), weights, axis=2)
 
-    def _year_ends(self, years: Timeline) -> Array:
+    def _ends(self, steps: Timeline) -> Array:
         timeline = self.results.panel.timeline
-        return np.array([timeline.start + span.stop - 1 for span in timeline.spans(years)], dtype=int)
+        return np.array([timeline.start + span.stop - 1 for span in timeline.spans(steps)], dtype=int)
 
     @cached_property
     def past(self) -> tuple[list[str], Array, Array]:
         """The actuals that are like the end: their labels, the ordinals with which they end, and their values."""
-        panel = self.results.panel
-        if self.by_year:
-            years = panel.timeline.years.between(self.first_year, self.first_year + self.annual.shape[1])
-            return years.names, self._year_ends(years), self.annual
-        season = slice((self.last_periods[-1] - panel.start) % self.per_year, None, self.per_year)
-        return panel.periods[season], panel.ordinals[season], self.results.actuals[:, season]
+        earlier, values = self.earlier_steps()
+        season = slice((self.steps.stop - 1 - earlier.start) % earlier.season_length, None, earlier.season_length)
+        ends = self._ends(earlier) if self.by_year or self.by_month else earlier.ordinals
+        return earlier.names[season], ends[season], values[:, season]
 
     @cached_property
     def base(self) -> tuple[Array, Array, Array]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourcast.core.arrays import Array
+from tourcast.core.timeline import MONTHLY
 from tourcast.report.outlook import Outlook
 
 
@@ -22,6 +23,8 @@ class Overlaid:
     periods: Track | None
     """None for yearly figures over monthly or quarterly data."""
     years: Track
+    months: Track | None = None
+    """If the page reads days by month."""
 
 
 def read_overlays(outlook: Outlook) -> list[Overlaid]:
@@ -39,7 +42,10 @@ def read_overlays(outlook: Outlook) -> list[Overlaid]:
         track = Track(other.start, values)
         if other.per_year == panel.per_year:
             years = Track(panel.timeline.year_of(other.start), outlook.years_of(values, other.start))
-            found.append(Overlaid(overlay.name, track, years))
+            months = None
+            if outlook.by_month:
+                months = Track(other.timeline.months.start, outlook.years_of(values, other.start, MONTHLY))
+            found.append(Overlaid(overlay.name, track, years, months))
         else:
             found.append(Overlaid(overlay.name, None, track))
     return found

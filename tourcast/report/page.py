@@ -27,7 +27,7 @@ from tourcast.results.results import Results
 from tourcast.spec.origin import beside
 from tourcast.spec.report import LOGO_TYPES
 
-_OPTIONAL_SECTIONS = ("so_far", "years", "measures", "drivers")
+_OPTIONAL_SECTIONS = ("so_far", "days", "years", "measures", "drivers")
 
 
 def write_report(results: Results, file: Path) -> None:
@@ -86,6 +86,7 @@ def _details(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[s
     results = outlook.results
     return {
         "by_year": outlook.by_year,
+        "step": outlook.steps.frequency.noun,
         "n_nodes": len(results.nodes),
         "has_totals": outlook.n_totals > 0,
         "overlays": [item.name for item in overlays],

@@ -42,6 +42,7 @@ def points(outlook: Outlook, found: View) -> list[View]:
     listed: list[tuple[str, list[Any]]] = [
         ("change", list(_change(outlook, found["lead"]))),
         ("so_far", found["so_far"]["in_brief"] if found["so_far"] else []),
+        ("busiest", found["days"]["in_brief"] if found["days"] else []),
         ("segments", _segments(outlook, found["growth"])),
         ("measures", _measures(found["measures"], found["lead"]["period"])),
         ("target", [each["verdict"] for each in found["targets"]]),

@@ -41,6 +41,10 @@ def read_inputs(spec: Spec, data: Path | Frame | None) -> Inputs:
     if data is None and reading.idle_settings:  # data that stands in for the file may well have another format
         raise InputError(*reading.idle_settings)
     dataset, series = _with_measures_scaled(reading.dataset, spec), spec.series
+    if series.drivers and dataset.timeline.counts_days:
+        raise InputError(
+            Problem.of("drivers_on_days", ("series", "drivers"), frequency=dataset.timeline.frequency.name)
+        )
     in_file = [name for name, driver in series.drivers.items() if driver.data is None]
     panel = dataset.panel(series.value, in_file, [name for name in in_file if series.drivers[name].future == KNOWN])
     span = slice(panel.start - dataset.timeline.start, panel.stop - dataset.timeline.start)

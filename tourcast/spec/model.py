@@ -10,6 +10,7 @@ from tourcast.aggregate.targets import Target
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Invalid
 from tourcast.core.settings import Change, Many, Settings, Text, When
+from tourcast.core.timeline import DAILY, WEEKLY
 from tourcast.effects.breaks import Break
 from tourcast.effects.shocks.settings import Shock
 from tourcast.models.auto.stated_growth import GrowthRate
@@ -30,7 +31,9 @@ class ForecastSettings(Settings):
     """What to forecast."""
 
     horizon: int | None = Field(
-        None, ge=1, description="Periods after the data. By default two years, or five of yearly data."
+        None,
+        ge=1,
+        description="Periods after the data. By default two years, five of yearly data, 52 weeks or 91 days.",
     )
     until: When | None = Field(None, description="Or the last period to forecast.")
     models: Many[Text] = Field(("auto",), min_length=1, description="The models; the first is the headline.")
@@ -65,7 +68,7 @@ class ForecastSettings(Settings):
     def periods_after(self, panel: Panel) -> int:
         if self.until:
             return self.until.last(panel.timeline) + 1 - panel.stop
-        return self.horizon or max(2 * panel.per_year, 5)
+        return self.horizon or {DAILY: 91, WEEKLY: 52}.get(panel.timeline.frequency, max(2 * panel.per_year, 5))
 
 
 class Spec(Settings):

@@ -16,6 +16,7 @@ Section = Literal[
     "summary",
     "so_far",
     "forecast",
+    "days",
     "years",
     "measures",
     "drivers",

@@ -25,10 +25,10 @@ _OFFSET = 0.1  # of the recent level
 _MEMORY = 1.0  # the half-life, in years, of a replay's weight
 _FIRST_YEAR = 0.03  # the weight of a replay that had not yet seen a year, once the forecast has
 _TYPICAL = 0.1  # a period's error, for a series with no past to tell
-_LEVEL_SHARE = 0.45  # a month's error over a period's, likewise
+_LEVEL_SHARE = 0.4  # a month's error over a period's, likewise
 _PRIOR_MONTHS = 3.0  # of evidence, at which a series' own counts as much as what is typical
 _PRIOR_PERIODS = 15  # the same for a kind of day
-_FIRST_MONTH = (0, 0.5, 1), (0.5, 1.1, 1.2)  # the level's variance through the first month, over that of its mean
+_FIRST_MONTH = (0, 0.5, 1), (0.6, 1.0, 1.05)  # the level's variance through the first month, over that of its mean
 _TYPICAL_RISE = 0.25  # of that variance, by the last month replayed
 _YEARLY_WANDER = 0.05
 _SEASON_UNSEEN = 0.25  # how far the level may be off after half a year, with less than a year of data
@@ -191,7 +191,7 @@ def _loadings(errors: _Errors) -> Array:
         return ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True), otherwise=0)
 
     capped = [
-        np.nan_to_num(ratio(_by_series(each), 3 * errors.width(each)[:, None])).clip(-1, 1)
+        np.nan_to_num(ratio(_by_series(each), 3 * errors.size(each)[:, None])).clip(-1, 1)
         * np.sqrt(errors.weights_of(each))
         for each in (errors.periods, errors.months[..., :1])
     ]

@@ -46,7 +46,7 @@ class Closures:
         hidden, gone = np.zeros(past.values.shape, dtype=bool), np.zeros(past.n_series, dtype=bool)
         hidden[rows], gone[rows] = shut & any_in_row(values > 0)[:, None], for_good
         factor = np.ones((past.n_series, now + horizon))
-        factor[rows, now:] = ~(closed | further)
+        factor[rows, now:] = ~(closed | further) & any_in_row(values > 0)[:, None]
         may_reopen = gone & any_in_row(past.values[:, -past.per_year :] > 0)
         usual = np.where(hidden, np.nan, past.values)
         removal = Removal.of(
@@ -54,7 +54,7 @@ class Closures:
             horizon,
             replaced=Replaced.where("closed", hidden, usual),
             notices=notice_for(past, gone, "market_closed")
-            + notice_for(past, any_in_row(factor == 0) & ~gone, "closed_days"),
+            + notice_for(past, any_in_row(factor == 0) & any_in_row(hidden) & ~gone, "closed_days"),
             alternative=np.where(may_reopen[:, None], np.ones(horizon), np.nan) if may_reopen.any() else None,
         )
         return replace(removal, factor=factor)

@@ -37,8 +37,8 @@ def pandemic_in(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
     )
     share = ratio(smooth[:, first:stop], np.where(usual > _OFF_SEASON * mean(usual)[:, None], usual, np.nan))
     struck = (share < _STRUCK).sum(axis=1) >= min(2 * _WEEKS_SMOOTHED, max((stop - first) // 8, 1))
-    free = has_values(share)
-    if not (struck & free).any():
+    free = np.ones(past.n_series, dtype=bool)
+    if not struck.any():
         return []
     low = np.flatnonzero(median(share[struck].T) < _LOW)
     if not low.size:
@@ -46,7 +46,7 @@ def pandemic_in(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
     deepest = (first + np.nanargmin(median(share[struck].T))) * week
     for episode in (each for each in declared if each.first <= deepest < each.stop):
         free &= ~episode.series
-    series = free if 3 * (struck & free).sum() >= free.sum() else struck & free
+    series = free if 3 * (struck & free).sum() >= (free & has_values(share)).sum() else struck & free
     start, end = max((first + low[0] - _WEEKS_SMOOTHED // 2) * week, span.start, 0), (first + low[-1] + 1) * week
     end = past.n_periods if past.n_periods - end < week else end
     return [Episode(series, int(start), int(end), span.stop)] if any_in_row(struck & free) else []

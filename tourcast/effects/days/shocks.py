@@ -33,7 +33,8 @@ class DayShocks:
         hidden = _inside(episodes, past)
         # A series that has hardly anything else is fitted on its latest weeks, shock or not.
         has_enough = (~hidden & (past.values > 0)).sum(axis=1) * length >= _DAYS_TO_FIT
-        hidden[~has_enough, -2 * _DAYS_TO_FIT // length :] = False
+        values_after = np.cumsum(~np.isnan(past.values[~has_enough, ::-1]), axis=1)[:, ::-1]
+        hidden[~has_enough] &= values_after * length > 2 * _DAYS_TO_FIT
         usual = past.with_values(np.where(hidden, np.nan, past.values))
         factor, doubt = np.ones((past.n_series, now + horizon)), np.zeros((past.n_series, horizon))
         measured, last = [], np.full(past.n_series, -1)

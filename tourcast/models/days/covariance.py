@@ -14,6 +14,7 @@ from tourcast.core.holiday_dates import Holiday, days_off
 from tourcast.core.timeline import DAILY, DAYS_IN_YEAR, WEEK, Timeline, dates_of
 from tourcast.models.days.prior import Prior, Variant
 
+_FEW_GAPS = 12
 _ANY_LEVEL = 0.2  # a variance that all days share
 _ROUND_A_HOLIDAY, _ROUND_A_BREAK = 16, 2  # days
 _LONGER_IS_LARGER = 0.4  # a holiday's spreads grow with this power of its days, up to four
@@ -44,6 +45,11 @@ class Covariance:
             matrix += _alike(off + 2 * np.roll(off, 1) + 4 * np.roll(off, -1), past) * np.float32(
                 prior.next_to_day_off**2
             )
+            # A holiday on a working day need not be like a weekend.
+            extra = np.flatnonzero(
+                holiday & (np.bincount(days.ordinals % WEEK, off) < len(days) / 14)[days.ordinals % WEEK]
+            )
+            matrix[np.ix_(extra, extra[extra < past])] += prior.any_holiday**2
             _add_breaks(matrix, off, holiday, [np.array(each.firsts) - days.start for each in holidays], prior)
         for each, share in holidays.items():
             _add_holiday(matrix, each, share, days, prior)
@@ -61,28 +67,30 @@ class Covariance:
         """For each variant, the covariance among the `known` periods, and that of the periods ahead with those. The
         second has one more row for each event, which is about its effect."""
         now = self.calendar.shape[1]
-        among = np.empty((len(variants), len(known), len(known)), dtype=np.float32)
-        ahead = np.empty((len(variants), len(self.calendar) - now + len(events), len(known)), dtype=np.float32)
         rows = np.append(known, np.arange(now, len(self.calendar)))
         shared = _picked(self.calendar, rows, known)
         for event in events:
-            shared += np.outer(event[rows], event[known])
-        for at, variant in enumerate(variants):
-            own = _picked(
-                _by_distance(variant.noise**2 * self.noise + variant.wander**2 * self.wander, now), rows, known
-            )
-            own += shared
-            among[at], ahead[at] = (
-                own[: len(known)],
-                np.vstack([own[len(known) :], *(each[known] * each.max() for each in events)]),
-            )
-        return among, ahead
+            shared = shared + np.outer(event[rows], event[known])
+        found = np.empty((len(variants), len(rows) + len(events), len(known)), dtype=np.float32)
+        for matrix, variant in zip(found, variants, strict=True):
+            own = _by_distance(variant.noise**2 * self.noise + variant.wander**2 * self.wander, now)
+            np.add(shared, _picked(own, rows, known), out=matrix[: len(rows)])
+        for at, event in enumerate(events, len(rows)):
+            found[:, at] = event[known] * event.max()
+        return found[:, : len(known)], found[:, len(known) :]
 
 
 def _picked(matrix: Array, rows: Array, columns: Array) -> Array:
-    """A copy of some rows and columns. Most gaps are few and long, and then slices are quicker than indices."""
-    chosen, runs = matrix[rows], np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
-    return np.hstack([chosen[:, run[0] : run[-1] + 1] for run in runs]) if len(runs) < 50 else chosen.take(columns, 1)
+    """Some rows and columns. Gaps are few as a rule, and then slices are several times quicker than indices."""
+    down, across = (
+        [slice(run[0], run[-1] + 1) for run in np.split(each, np.flatnonzero(np.diff(each) > 1) + 1)]
+        for each in (rows, columns)
+    )
+    if len(down) == 1:
+        return matrix[down[0], across[0]]
+    if len(down) > _FEW_GAPS:
+        return matrix[rows].take(columns, axis=1)
+    return np.block([[matrix[one, other] for other in across] for one in down])
 
 
 def _by_distance(covariance: Array, columns: int) -> Array:

@@ -32,7 +32,7 @@ class Fit:
     """Each one's effect on each series, as a share."""
 
 
-def holidays_tried(
+def _holidays_tried(
     names: tuple[str, ...], feasts: tuple[str, ...], timeline: Timeline, prior: Prior
 ) -> dict[Holiday, float]:
     """Those that are named in full, and the other moving feasts with a part of the usual spreads."""
@@ -51,7 +51,7 @@ def fit(
     first, length = _first_fitted(values, timeline), timeline.frequency.days
     values, now = values[:, first:], len(timeline) - first
     timeline = timeline.between(timeline.start + first, timeline.stop + future.horizon)
-    covariance = Covariance.of(timeline, now, names, holidays_tried(names, feasts, timeline, prior), prior)
+    covariance = Covariance.of(timeline, now, names, _holidays_tried(names, feasts, timeline, prior), prior)
     events = {name: column[:, first:] for name, column in future.calendar.items()}
 
     # Where zeros come and go at random the scale is nearly straight, and nothing is a stray value.
@@ -73,7 +73,7 @@ def fit(
         factors = factorised(among)
         for rows in (group[block] for block in blocks(len(group), _SERIES_AT_ONCE)):
             process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length)
-            made = process.forecast(ahead)
+            made = process.forecast(ahead, future.horizon)
             points[rows] = made[:, : future.horizon]
             for at, name in enumerate(own, future.horizon):
                 effects[name][rows] = made[:, at]

@@ -12,7 +12,7 @@ from tourcast.core.timeline import DAILY
 from tourcast.models.auto.combination import Auto
 from tourcast.models.auto.growth import long_run_of
 from tourcast.models.base import Model
-from tourcast.models.days.fit import fit, holidays_tried
+from tourcast.models.days.fit import fit
 from tourcast.models.days.patterns import DAYS_NEEDED, patterns
 from tourcast.models.days.prior import PRIOR
 from tourcast.models.days.process import one_thread
@@ -40,8 +40,8 @@ class DayAuto(Auto):
 
         details: dict[str, Any] = {"calendar_effects": made.events} if events else {}
         if is_daily:
-            tried = holidays_tried(features.holidays, features.feasts, timeline.extended(horizon), PRIOR)
-            details |= patterns(past.values, measure.from_unbounded(made.points[:, :DAYS_NEEDED]), timeline, tried)
+            year = measure.from_unbounded(made.points[:, :DAYS_NEEDED])
+            details |= patterns(past.values, year, timeline, features.holidays)
         points = made.points
         if years > 1:
             growth = long_run_of(values, timeline.season_length, measure).by_year(years)

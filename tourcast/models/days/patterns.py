@@ -1,61 +1,60 @@
 """What a forecast of a year's days does with weekdays and holidays, as a record for the report."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import Array, has_values, mean, ratio
-from tourcast.core.holiday_dates import Holiday
+from tourcast.core.arrays import Array, has_values, mean
+from tourcast.core.holiday_dates import Holiday, days_off, holidays_of
 from tourcast.core.timeline import DAILY, WEEK, Timeline
 
-DAYS_NEEDED = 430
-"""Of forecast, to hold every holiday's next time with the weeks after it."""
-_WEEKS_COMPARED = (-4, -3, -2, -1, 1, 2, 3, 4)
+DAYS_NEEDED = 400
+"""Of forecast, to hold every holiday's next time."""
 _DAYS_ROUND = 3
-_SHOWN = 0.1  # the change, in any series, from which a feast that the spec does not name is listed
+_WEEKS_COMPARED = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
 
 
-def patterns(past: Array, ahead: Array, timeline: Timeline, holidays: dict[Holiday, float]) -> dict[str, Any]:
+def patterns(past: Array, ahead: Array, timeline: Timeline, names: tuple[str, ...]) -> dict[str, Any]:
     """`timeline` is that of `past`. Amounts are a day's, so that those of several series can be added up."""
-    line, now = np.hstack([past, ahead]), past.shape[1]
-    is_ordinary = np.ones(line.shape[1], dtype=bool)
-    for holiday in (each for each, share in holidays.items() if share == 1):
-        is_ordinary[_positions(holiday.firsts, range(-_DAYS_ROUND, holiday.length + _DAYS_ROUND), timeline, line)] = (
-            False
-        )
-    ordinary = np.where(is_ordinary, line, np.nan)
+    line, now, timeline = np.hstack([past, ahead]), past.shape[1], timeline.extended(ahead.shape[1])
+    off, is_holiday = np.any(days_off(names, timeline), axis=0)
+    times = {
+        holiday: [_days_of(holiday, first - timeline.start, off, is_holiday) for first in holiday.firsts]
+        for holiday in holidays_of(names, timeline.calendar_years)
+    }
+    ordinary = np.append(line, np.full((len(line), 1), np.nan), axis=1)  # what a position outside the line picks
+    for days in (days for each in times.values() for days in each if days):
+        ordinary[:, max(days.start - _DAYS_ROUND, 0) : days.stop + _DAYS_ROUND] = np.nan
 
-    year, weekday = slice(now, now + DAILY.season_length), (timeline.stop + np.arange(WEEK)) % WEEK
-    was_seen = np.stack([has_values(past[:, (day - timeline.start) % WEEK :: WEEK][:, -52:]) for day in range(WEEK)], 1)
-    weekdays = mean(ordinary[:, year].reshape(len(line), -1, WEEK), axis=1)[:, weekday.argsort()]
+    def usual(days: range) -> Array:
+        """On the same weekdays, in the weeks before and after."""
+        return mean(mean(ordinary[:, np.add.outer(days, WEEK * _WEEKS_COMPARED).clip(-1, len(timeline))]))
 
-    found = []
-    for holiday, share in holidays.items():
-        first = next((day for day in holiday.firsts if day >= timeline.stop), None)
-        if first is None or first + holiday.length + _DAYS_ROUND > timeline.start + line.shape[1]:
-            continue
-        is_known = has_values(past[:, _positions(holiday.firsts, range(holiday.length), timeline, past)])
-        parts = [range(-_DAYS_ROUND, 0), range(holiday.length), range(holiday.length, holiday.length + _DAYS_ROUND)]
-        # Ordinary days are those of the same weekdays in the weeks before and after.
-        others = ordinary.copy() if share < 1 else ordinary
-        others[:, _positions([first], range(parts[0].start, parts[2].stop), timeline, line)] = np.nan
-        days = [_positions([first], part, timeline, line) for part in parts]
-        near = [each[:, None] + WEEK * np.array(_WEEKS_COMPARED) for each in days]
-        value = np.stack([mean(line[:, each]) for each in days], axis=1)
-        usual = np.stack(
-            [
-                mean(mean(np.where((each >= 0) & (each < line.shape[1]), others.take(each, 1, mode="clip"), np.nan)))
-                for each in near
-            ],
-            axis=1,
-        )
-        value[~is_known] = np.nan
-        if is_known.any() and (share == 1 or (np.abs(ratio(value, usual)[:, 1] - 1) > _SHOWN).mean() >= 0.25):
-            found.append({"name": holiday.name, "first": first, "days": holiday.length, "value": value, "usual": usual})
-    return {"weekdays": np.where(was_seen, weekdays, 0), "holidays": sorted(found, key=lambda each: each["first"])}
+    holidays = []
+    for holiday, spans in times.items():
+        earlier = [day for days in spans for day in days[: holiday.length] if day < now]
+        days = next((days for days in spans if now <= days.start < days.stop <= len(timeline) - _DAYS_ROUND), range(0))
+        if days and (is_known := has_values(past[:, earlier])).any():
+            parts = [range(days.start - _DAYS_ROUND, days.start), days, range(days.stop, days.stop + _DAYS_ROUND)]
+            value = np.where(is_known[:, None], np.stack([mean(line[:, part]) for part in parts], axis=1), np.nan)
+            when = {"name": holiday.name, "first": timeline.start + days.start, "days": len(days)}
+            holidays.append(when | {"value": value, "usual": np.stack(list(map(usual, parts)), axis=1)})
+
+    year, order = DAILY.season_length, (timeline.ordinals[now : now + WEEK] % WEEK).argsort()
+    weekdays = mean(ordinary[:, now : now + year].reshape(len(line), -1, WEEK), axis=1)
+    # A weekday with no value in the last year is shut.
+    was_open = np.stack([has_values(past[:, (now + day) % WEEK :: WEEK][:, -52:]) for day in range(WEEK)], axis=1)
+    weekdays = np.where(was_open, weekdays, 0 if now >= WEEK else np.nan)[:, order]
+    return {"weekdays": weekdays, "holidays": sorted(holidays, key=lambda each: each["first"])}
 
 
-def _positions(firsts: Iterable[int], offsets: range, timeline: Timeline, line: Array) -> Array:
-    positions = np.add.outer(np.array(list(firsts), dtype=int), offsets).ravel() - timeline.start
-    return positions[(positions >= 0) & (positions < line.shape[1])]
+def _days_of(holiday: Holiday, first: int, off: Array, is_holiday: Array) -> range:
+    """Its positions one time. A public holiday runs from the first to the last holiday of its run of days off."""
+    if not 0 <= first < len(off):
+        return range(0)
+    if not holiday.is_public:
+        return range(first, first + holiday.length)
+    working = np.flatnonzero(np.concatenate([[True], ~off, [True]])) - 1
+    start, stop = working[working < first][-1] + 1, working[working > first][0]
+    days = start + np.flatnonzero(is_holiday[start:stop])
+    return range(days[0], days[-1] + 1)

@@ -52,6 +52,7 @@ class Prior(NamedTuple):
     day_off: float = 0.1
     day_off_by_season: float = 0.033
     next_to_day_off: float = 0.055
+    any_holiday: float = 0.15
     long_break: float = 0.06
     own_long_break: float = 0.046
     # Each holiday. Days are counted from its first.
@@ -61,7 +62,7 @@ class Prior(NamedTuple):
     holiday_by_weekday: Part = Part(0.075, 3)
     holiday_season: Part = Part(0.05, 10)
     holiday_memory: float = 17 * 365
-    unnamed_feast: float = 0.3
+    unnamed_feast: float = 0.2
     """What the spreads of a moving feast that the spec does not name are multiplied by."""
     event: float = 0.5
     floor: float = 0.15

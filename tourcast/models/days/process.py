@@ -15,6 +15,7 @@ from tourcast.core.arrays import Array, ratio
 
 _SCALE_KEPT = 0.7  # of the usual size of a surprise, from one block to the next
 _BLOCKS_TO_START = 2
+_LEAST_SHIFT = 0.15  # of the logarithm. Less may be a spell of weather.
 _ERROR_MEMORY = 20  # the half-life, in blocks, of an error's weight in judging a variant
 _SHARPNESS = 12  # a variant's weight is its error to the minus this
 _LEAST_SCALE = 0.05  # so that a series which has not moved at all still can
@@ -41,6 +42,8 @@ def factorised(covariances: Array) -> Array:
 class Conditioned:
     """Several variants of a covariance, weighted for each series by how well they have forecast it."""
 
+    logs: Array
+    """Period × series."""
     factors: Array
     """Variant × period × period: each `L`."""
     surprises: Array
@@ -77,23 +80,37 @@ class Conditioned:
             scale, blocks_seen = scale + renewed * (size - scale), blocks_seen + share
             missed = np.nansum(np.abs(np.exp(logs[now]) - np.exp(expected)), axis=1)
             errors.append(errors[-1] * 0.5 ** (share / _ERROR_MEMORY) + missed * is_under_way)
-        return cls(factors, surprises, cleaned, np.array(errors), block)
+        return cls(logs, factors, surprises, cleaned, np.array(errors), block)
 
     def replay(self, origin: int, horizon: int) -> Array:
         """Series × the periods that follow the first `origin`, as far as there are any."""
         ahead = slice(origin, origin + horizon)
         made = self.cleaned[:, ahead] - self.factors[:, ahead, ahead] @ self.surprises[:, ahead]
-        return self._joined(made, origin // self.block)
+        return self._joined(made + self._shift(origin), origin // self.block)
 
-    def forecast(self, covariances: Array) -> Array:
-        """Series × later period, from variant × later period × period."""
+    def forecast(self, covariances: Array, horizon: int) -> Array:
+        """Series × unknown, from variant × unknown × period. The first `horizon` unknowns are the periods ahead."""
         from scipy.linalg import solve_triangular
 
-        made = [
-            between @ solve_triangular(factor.T, surprises, check_finite=False)
-            for between, factor, surprises in zip(covariances, self.factors, self.surprises, strict=True)
-        ]
-        return self._joined(np.array(made), len(self.errors) - 1)
+        made = np.array(
+            [
+                between @ solve_triangular(factor.T, surprises, check_finite=False)
+                for between, factor, surprises in zip(covariances, self.factors, self.surprises, strict=True)
+            ]
+        )
+        made[:, :horizon] += self._shift(len(self.logs))
+        return self._joined(made, len(self.errors) - 1)
+
+    def _shift(self, origin: int) -> Array:
+        """Variant × 1 × series: what the caps held back in most of the latest periods and in the very last ones too.
+        That is no stray value but a new level, as when a border shuts."""
+        latest = slice(max(origin - max(self.block // 4, 3), 0), origin)
+        held_back = np.nan_to_num(self.logs[latest] - self.cleaned[:, latest])
+        longer, shorter = (
+            np.sort(each, axis=1)[:, [each.shape[1] // 2]]
+            for each in (held_back, held_back[:, -max(self.block // 9, 1) :])
+        )
+        return np.where((longer * shorter > 0) & (np.abs(longer) > _LEAST_SHIFT), shorter, 0)
 
     def _joined(self, made: Array, block: int) -> Array:
         errors = self.errors[block] + 1e-9

@@ -12,7 +12,7 @@ from tourcast.core.messages import Message
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Key, label_of
 from tourcast.core.problems import InputError, Problem
-from tourcast.core.timeline import MONTHLY, QUARTERLY, YEARLY, Frequency, Period, Timeline
+from tourcast.core.timeline import DAILY, FREQUENCIES, QUARTERLY, WEEKLY, YEARLY, Frequency, Period, Timeline, months_of
 from tourcast.reading.cells.labels import quoted
 from tourcast.reading.faults import MAX_CELLS, MAX_GAP_YEARS, check_limit, refuse
 from tourcast.reading.records.extract import Records
@@ -37,15 +37,16 @@ class Pivot:
 
     def counts(self) -> dict[Frequency, int]:
         """How many values there are at each frequency that has any, finest first."""
-        counts = np.bincount(self.per_year[~np.isnan(self.values[self.series.value])], minlength=13)
-        return {each: int(counts[each.per_year]) for each in (MONTHLY, QUARTERLY, YEARLY) if counts[each.per_year]}
+        counts = np.bincount(self.per_year[~np.isnan(self.values[self.series.value])], minlength=DAILY.per_year + 1)
+        return {each: int(counts[each.per_year]) for each in reversed(FREQUENCIES.values()) if counts[each.per_year]}
 
     def dataset(self, frequency: Frequency, years: range) -> Dataset:
         """Over whole years, of the calendar or fiscal."""
         per_year, year_starts = frequency.per_year, self.series.year_starts
         if frequency == QUARTERLY and (year_starts - 1) % 3:
             raise InputError(Problem.of("year_splits_quarter", ("series", "year_starts")))
-        start, length = years.start * per_year + (year_starts - 1) * per_year // 12, len(years) * per_year
+        timeline = Timeline(YEARLY, years.start, years.stop, year_starts).touched(frequency)
+        start, length = timeline.start, len(timeline)
         check_limit(self.sheets[0].table.grid.file, len(self.keys) * length, MAX_CELLS, "values")
         arrays = {}
         for name, values in self.values.items():
@@ -58,7 +59,6 @@ class Pivot:
                 if name == self.series.value:
                     self.notices.append(Notice.of("repeated_rows", repeats=repeats))
             arrays[name] = array.reshape(-1, length)
-        timeline = Timeline(frequency, start, start + length, year_starts)
         return Dataset(timeline, self.series.keys, tuple(self.keys), self._measures(arrays), arrays)
 
     def _measures(self, arrays: dict[str, Array]) -> dict[str, Measure]:
@@ -77,8 +77,11 @@ class Pivot:
     def years(self) -> range:
         """The years that hold any number. One far from all the others is a slip of the keyboard."""
         records = np.flatnonzero(np.logical_or.reduce([~np.isnan(values) for values in self.values.values()]))
-        per_year = self.per_year[records].astype(np.int16)
-        year = (self.ordinal[records] - (self.series.year_starts - 1) * per_year // 12) // per_year
+        per_year, ordinal = self.per_year[records].astype(np.int16), self.ordinal[records]
+        for short in (WEEKLY, DAILY):
+            own = per_year == short.per_year
+            per_year[own], ordinal[own] = 12, months_of(ordinal[own] * short.days + short.days // 2)
+        year = (ordinal - (self.series.year_starts - 1) * per_year // 12) // per_year
         years = np.flatnonzero(np.bincount(year))
         for before in np.flatnonzero(np.diff(years) > MAX_GAP_YEARS)[:1]:
             stray = years[before + int((year > years[before]).mean() < 0.5)]

@@ -18,6 +18,11 @@ QUARTER_WORDS = (
     "квартал|кв|الربع|ربع|ไตรมาส|ไตรมาสที่|季度|季|四半期|분기"
 )
 MONTH_WORDS = "m|mm|month|mes|mois|mese|monat|maand|manad|maned|ay|bulan|thang|месяц|الشهر|شهر|เดือน|月|월"
+WEEK_WORDS = "week|semana|semaine|settimana|woche|kalenderwoche|vecka|hafta|неделя|الاسبوع|اسبوع|週|周"
+DAY_WORDS = "day|dia|jour|giorno|tag|dag|gun|день|اليوم|يوم|日"
+# A lone W and a number may well be a postcode.
+_WEEK = re.compile(rf"(?:(\d{{4}})[-/ ]*(?:w|wk|(?:{WEEK_WORDS}))|(?:{WEEK_WORDS}))[-. ]*(\d\d?)")
+_WEEK_FIRST = re.compile(rf"(?:w|wk|{WEEK_WORDS})[-. ]*(\d\d?)[-/, ]+(\d{{4}})")
 _WHOLE_YEAR = re.compile(f"annual|anual|annuel|yearly|yillik|jj|年計|{YEAR_WORDS}|{TOTAL_WORDS}")
 _QUARTER, _MONTH = re.compile(QUARTER_WORDS), re.compile(MONTH_WORDS)
 # Ordinal endings, small words, and flags for provisional or revised figures.
@@ -63,6 +68,10 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     if len(text) > _LONGEST:
         return None
     text = _FOOTNOTE.sub(_unless_part_of_year, plain(_SUPERSCRIPT.sub("", text))).strip()
+    if week := _WEEK.fullmatch(text):
+        return of_week(week[1], week[2])
+    if week := _WEEK_FIRST.fullmatch(text):
+        return of_week(week[2], week[1])
     if number := _FORMATTED_AS_NUMBER.fullmatch(text):
         text = re.sub(r"\D", "", number[1])
     if coded := _CODE_AND_NAME.fullmatch(text):
@@ -201,6 +210,10 @@ def _date(year: int, month: int, day: int) -> Part | None:
         return of_date(datetime.date(year, month, day))
     except (ValueError, OverflowError):
         return None
+
+
+def of_week(year: str | None, week: str) -> Part | None:
+    return Part(int(year or 0), 52, int(week)) if 1 <= int(week) <= 53 and (not year or int(year) in YEARS) else None
 
 
 def of_date(date: datetime.date) -> Part:

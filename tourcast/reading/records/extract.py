@@ -8,7 +8,7 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.core.notices import Notice
 from tourcast.core.problems import Place, Problem
-from tourcast.core.timeline import Frequency, Timeline
+from tourcast.core.timeline import WEEKLY, Frequency, Timeline
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.labels import quoted
 from tourcast.reading.cells.period_text import has_footnote
@@ -16,6 +16,7 @@ from tourcast.reading.cells.unsaved import refuse_unsaved
 from tourcast.reading.faults import Faults, refuse
 from tourcast.reading.layout.search import measure_paths
 from tourcast.reading.layout.table import Table
+from tourcast.reading.records.days import frequency_of_dates
 from tourcast.reading.records.figures import read_figures
 from tourcast.reading.records.period_columns import Periods, first_place, read_periods, spacing, spacing_notice
 from tourcast.reading.records.selection import having, measure_cells, relabelled
@@ -66,7 +67,7 @@ def read_records(table: Table, data: DataSettings, series: SeriesSettings) -> tu
     with faults.gathering():
         notices += check_undated(table, kept, periods.valid, series.period)
     kept &= periods.valid
-    per_year, ordinal = _at_own_frequency(periods, kept, series, notices)
+    per_year, ordinal = _at_own_frequency(periods, kept, [columns[name] for name in series.keys], series, notices)
     used = periods.settings_used
     if series.year_starts > 1 and (yearly := kept & (per_year == 1)).any():
         if (kept & ~yearly).any():  # calendar years among their months are the sums of no fiscal year
@@ -115,9 +116,13 @@ def _between_figures(figures: Cells) -> Array:
 
 
 def _at_own_frequency(
-    periods: Periods, kept: Array, series: SeriesSettings, notices: list[Notice]
+    periods: Periods, kept: Array, keys: list[Cells], series: SeriesSettings, notices: list[Notice]
 ) -> tuple[Array, Array]:
-    """Dates three months apart are quarters, and dates a year apart are years."""
+    """Dates may be days or weeks. Those three months apart are quarters, and those a year apart are years."""
+    if short := frequency_of_dates(periods.day, kept & periods.dated, keys, series.frequency):
+        notices += [Notice.of("dates_are_weeks")] * (short == WEEKLY)
+        ordinal = np.where(periods.dated, periods.day // short.days, periods.ordinal)
+        return np.where(periods.dated, np.int16(short.per_year), periods.per_year), ordinal
     monthly = periods.per_year == 12
     chosen = kept & monthly
     months = np.flatnonzero(np.bincount(np.broadcast_to(periods.ordinal, kept.shape)[chosen]))

@@ -8,7 +8,7 @@ from tourcast.core.problems import InputError, Place, Problem
 from tourcast.reading.cells.period_text import Part, of_date, time_of_day
 
 _DAY, _MINUTE, _NONE = timedelta(days=1), timedelta(minutes=1), timedelta()
-_ZONE_STEP = timedelta(minutes=15)
+_ZONE_STEP, _HOUR = timedelta(minutes=15), timedelta(hours=1)
 # Zones run from 12 hours behind UTC to 14 ahead, so midnight on either side of the date line falls in these hours.
 _EARLIEST_EAST, _LATEST_WEST = timedelta(hours=10), timedelta(hours=12)
 
@@ -55,9 +55,12 @@ def _at_midnight(instants: dict[str, datetime], place: Callable[[str], Place]) -
 
 
 def _lost_their_zone(instants: list[datetime]) -> bool:
-    """Round hours late on the last day of every month, other than plain noon, look like UTC that does not say so."""
+    """Round hours late on the last day of every month, other than plain noon, look like UTC that does not say so.
+    So do days whose hour moves by one with summer time."""
     times = set(map(_time, instants))
     late = all(time >= _EARLIEST_EAST and not time % _ZONE_STEP for time in times)
+    if len(times) == 2 and abs(max(times) - min(times)) in (_HOUR, _DAY - _HOUR) and max(times) > _LATEST_WEST:
+        return not any(time % _ZONE_STEP for time in times) and len({instant.day for instant in instants}) > 20
     return late and not times <= {_LATEST_WEST} and all((instant + _DAY).day == 1 for instant in instants)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tourcast.core.arrays import Array, latest_seen
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
-from tourcast.core.timeline import FREQUENCIES, Frequency
+from tourcast.core.timeline import FREQUENCIES, WEEKLY, Frequency
 from tourcast.reading.cells.eras import FISCAL_WORDS, YearKind, split_year_start
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
@@ -25,6 +25,7 @@ from tourcast.reading.cells.period_text import (
     time_of_day,
 )
 from tourcast.reading.layout.title import stated_year
+from tourcast.reading.records.days import day_ordinals, numbered_days, order_of_days, week_ordinals
 from tourcast.reading.records.fiscal_years import calendar_ordinals, runs_past_december
 from tourcast.reading.records.local_dates import local_dates
 from tourcast.reading.settings import DataSettings
@@ -44,6 +45,8 @@ class Periods:
     valid: Array
     dated: Array
     """Written as a day, which says nothing of how long the period is."""
+    day: Array
+    """That day's ordinal."""
     year_kind: Array
     fiscal_sums: Array
     """Whole fiscal years among their months or quarters, which are the sums of no calendar year."""
@@ -64,7 +67,8 @@ def read_periods(
 ) -> tuple[Periods, list[Notice]]:
     year, per_year, position = np.zeros((1, 1), np.int32), np.ones((1, 1), np.int8), np.ones((1, 1), np.int8)
     kind = np.zeros((1, 1), np.int8)
-    unread = dated = written = by_months = np.zeros((1, 1), dtype=bool)
+    day = np.zeros((1, 1), np.int16)
+    unread = written = by_months = np.zeros((1, 1), dtype=bool)
     notices: list[Notice] = []
     # A sheet's name comes last, so that a year in the table counts before it.
     for name, cells in sorted(columns.items(), key=lambda column: column[1].codes.size == 1):
@@ -72,10 +76,10 @@ def read_periods(
         parts = np.array(_parts(grid, name, cells, others, data, notices), dtype=np.int16).reshape(
             -1, len(Part._fields)
         )
-        own_year, own_per_year, own_position, day, own_kind, own_by_months = (
+        own_year, own_per_year, own_position, own_day, own_kind, own_by_months = (
             field[cells.codes] if field.any() else np.zeros((1, 1), np.int16) for field in parts.T[:-1]
         )
-        unread, dated, by_months = unread | (own_year < 0), dated | (day > 0), by_months | (own_by_months > 0)
+        unread, day, by_months = unread | (own_year < 0), np.maximum(day, own_day), by_months | (own_by_months > 0)
         # Alone, a word such as Total stands for no year in particular.
         written = written | (cells.filled & ((own_year > 0) | (own_per_year > 1) | (len(columns) > 1)))
         own_year, own_kind = _carried(own_year, own_kind)
@@ -96,17 +100,23 @@ def read_periods(
         notices += more
         used.add("year")
     apart = len(columns) > 1 or "year" in used
-    if wraps := apart and per_year.max() > 1 and runs_past_december(year, per_year, position):
+    if wraps := apart and 1 < per_year.max() <= 12 and runs_past_december(year, per_year, position):
         kind = np.where(kind == YearKind.CALENDAR, YearKind.FISCAL, kind)
     used |= {"year_starts", "year_named_by"} if kind.any() else set()
 
     ordinal, fiscal_sums = year * per_year + position - 1, np.zeros((1, 1), dtype=bool)
-    if kind.any() and (fiscal := (kind > 0) & (per_year > 1)).any():
+    if (weekly := per_year == WEEKLY.per_year).any():
+        week, exists = week_ordinals(year, position)
+        ordinal, unread = np.where(weekly, week, ordinal), unread | (weekly & (~exists | (kind > 0)))
+    if kind.any() and (fiscal := (kind > 0) & (per_year > 1) & ~weekly).any():
         counted = (per_year == 4) & ~by_months & (not wraps)
         ordinal, more = calendar_ordinals(year, kind, per_year, position, counted, data, place(fiscal))
         notices = [notice for notice in notices if notice.kind != "split_years"] + more
         fiscal_sums = (kind > 0) & (per_year == 1) & (data.year_starts != 1)
-    return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, kind, fiscal_sums, used), notices
+    if (dated := day > 0).any():
+        day, exists = day_ordinals(np.where(per_year == 12, ordinal, 0), day)
+        unread = unread | (dated & ~(exists & (per_year == 12)))
+    return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, day, kind, fiscal_sums, used), notices
 
 
 def spacing(months: Array, dated: bool, frequency: str | None) -> int:
@@ -186,6 +196,8 @@ def _marked_fiscal(parts: list[Part], name: str, data: DataSettings) -> list[Par
 def _parts(
     grid: Grid, name: str, cells: Cells, others: list[Cells], data: DataSettings, notices: list[Notice]
 ) -> list[Part]:
+    if numbered_as := numbered_days(name, cells.labels):
+        return [numbered_as.get(label, parse_period(label)) or _UNREAD if label else Part() for label in cells.labels]
     labels = _with_split_years_settled(cells.labels, others)
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
         # A spreadsheet that takes 2019.10 for a number drops its zero.
@@ -218,6 +230,8 @@ def _parts(
 def _date_order(grid: Grid, cells: Cells) -> str:
     """The order under which most dates exist and fall in months of their own."""
     dates = [label for label in cells.labels if _DATE_IN_DIGITS.match(label)]
+    if found := order_of_days(dates):
+        return found
     readings = {order: [parse_period(date, order) for date in dates] for order in DATE_ORDERS}
     merit = {
         order: (sum(map(bool, parts)), len({(part.year, part.position) for part in parts if part}))
