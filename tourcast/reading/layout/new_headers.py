@@ -104,7 +104,9 @@ def _rows_of_periods(header: Header, figures: Cells, same_corner: Array) -> Arra
     for row in header.period_rows:
         suspects = np.flatnonzero(_same_as(grid, rows, row, columns[:1]))
         heads[suspects] |= _same_as(grid, rows[suspects], row, columns)
-    for at in np.flatnonzero(starts_with_period & ~heads):
+    suspects = np.flatnonzero(starts_with_period & ~heads)
+    steps = np.diff(figures.numbers.by_mark["."][figures.codes[suspects]])
+    for at in suspects[~((steps > 0).any(1) & (steps < 0).any(1))]:  # numbers that rise and fall are no years
         cells = grid.cells(rows[at : at + 1], columns)
         set_off = not at or not figures.numbers.readable[figures.codes[at - 1]].any()
         if cells.figures.any() and not _are_years(cells, header, same_corner[at], set_off):

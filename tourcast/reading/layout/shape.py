@@ -52,7 +52,9 @@ class _Sample:
         self.year = np.array([part.year if part else 0 for part in parts])[cells.codes]
         self.within_year = np.array([bool(part and part.per_year != 1) for part in parts])[cells.codes]
         self.period = (self.year > 0) | self.within_year
-        self.says_period = np.array([bool(_PERIOD_WORD.fullmatch(words(text))) for text in cells.labels])[cells.codes]
+        texts = zip(cells.labels, cells.numbers.readable, strict=True)
+        says_period = [not is_number and bool(_PERIOD_WORD.fullmatch(words(text))) for text, is_number in texts]
+        self.says_period = np.array(says_period)[cells.codes]
         self.other_number = cells.numeric & ~self.period
         # Total, Annual and the like count neither for a column of periods nor against it.
         self.not_period = self.filled & np.array([part is None for part in parts])[cells.codes]
