@@ -10,6 +10,22 @@ MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM9
 
 # The text, then what a correct reader finds: the shape, and the first series' label, first period and values.
 TABLES = {
+    "footnotes such as 1/ after the years": (
+        "Market,2019,2020 1/,2021 2/\nFiji,5,6,7\nTonga,1,2,3\n",
+        ((2, 3), "Fiji", "2019", [5, 6, 7]),
+    ),
+    "tables under their own titles": (
+        "Arrivals\nMarket,2019,2020,2021\nFiji,5,6,7\n\nDepartures\nMarket,2019,2020,2021\nFiji,1,2,3\n",
+        ((2, 3), "Arrivals / Fiji", "2019", [5, 6, 7]),
+    ),
+    "a row of shares with no telling name": (
+        "Market,2019,2020,2021\nFiji,500,600,700\nTonga,100,200,300\nBy air,80%,82%,85%\n",
+        ((2, 3), "Fiji", "2019", [500, 600, 700]),
+    ),
+    "months as dates of one year, beside their own year": (
+        "Year,Month,Visitors\n" + "".join(f"{2018 + at // 12},2000-{at % 12 + 1:02}-01,{at}\n" for at in range(24)),
+        ((1, 24), "Visitors", "2018-01", [0, 1, 2]),
+    ),
     "a block for each year, under its own title": (
         "".join(f"Arrivals {2022 + at}\nMarket,Oct,Nov,Dec\nFiji,{at},6,7\nTonga,1,2,3\n\n" for at in (0, 1)),
         ((2, 15), "Fiji", "2022-10", [0, 6, 7]),
@@ -288,3 +304,35 @@ def test_a_sheet_for_each_fiscal_year(tmp_path):
     sheets = {name: [["Market", *MONTHS[6:], *MONTHS[:6]], ["Fiji", *range(10, 22)]] for name in ("2011-12", "2012-13")}
     panel = guess_settings(workbook(tmp_path / "a.xlsx", **sheets), {"year_starts": 7}).reading.panel
     assert panel.periods[::23] == ["2011-07", "2013-06"]
+
+
+@pytest.mark.parametrize("years", [("2009/10", "2010/11"), ("2011-12", "2012-13")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Year,Quarter,Visitors\n" + "".join(f"{{{at // 4}}},Q{at % 4 + 1},{100 + at}\n" for at in range(8)),
+        "Year,Q1,Q2,Q3,Q4\n{0},100,101,102,103\n{1},104,105,106,107\n",
+        "Quarter,{0},{1}\n" + "".join(f"Q{at + 1},{100 + at},{104 + at}\n" for at in range(4)),
+        ",{0},,,,{1},,,\nMarket,Q1,Q2,Q3,Q4,Q1,Q2,Q3,Q4\nFiji,100,101,102,103,104,105,106,107\n",
+    ],
+)
+def test_fiscal_years_that_look_like_months_hold_their_quarters(tmp_path, text, years):
+    (tmp_path / "a.csv").write_text(text.format(*years))
+    panel = guess_settings(tmp_path / "a.csv", {"year_starts": 4}).reading.panel
+    assert (panel.periods[0], panel.values.tolist()) == (f"{years[0][:4]}-Q2", [list(range(100, 108))])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Year,Guests,,Year,Guests\n2010,1,,2013,4\n2011,2,,2014,5\n2012,3,,2015,6\n", "go on beside itself"),
+        (
+            "Period,Season,Guests\n" + "".join(f"2019-0{at // 4 + 1},Q{at % 4 + 1},{50 + at}\n" for at in range(12)),
+            "could not be placed",
+        ),
+    ],
+)
+def test_periods_are_neither_left_out_nor_taken_for_series(tmp_path, text, said):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match=said):
+        guess_settings(tmp_path / "a.csv")

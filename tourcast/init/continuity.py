@@ -1,14 +1,21 @@
 """Whether what was taken for the periods makes a time series. A spec says that it does, but `init` must ask."""
 
+import re
+
 import numpy as np
 
 from tourcast.core.arrays import Array
 from tourcast.core.panel import Panel
+from tourcast.core.problems import InputError, Problem
 from tourcast.init.vocabulary import is_period
 from tourcast.reading.cells.grid import Cells
+from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.faults import file_fault
+from tourcast.reading.layout.header import Header
 
 _YEARS_APART = (1, 2, 5, 10)
+_FEWEST_SEASONS = 4
+_NUMBERED_PLACE = re.compile(r"(?i)[^\W\dq] ?\d+")  # T1 is a terminal as often as a quarter
 
 
 def check_years_run(file: str, name: str, column: Cells) -> None:
@@ -24,12 +31,31 @@ def check_years_run(file: str, name: str, column: Cells) -> None:
         raise file_fault(file, "figures_like_years", name=name)
 
 
+def check_one_run(header: Header, at: int, body: Cells) -> None:
+    """A table that goes on in a second block to its right has the name of its periods twice, over other periods."""
+    twins = (other for other, name in enumerate(header.names) if name == header.names[at] and other != at)
+    for other in twins:
+        later = {body.labels[code] for code in np.setdiff1d(body.codes[:, other], body.codes[:, at])}
+        if sum(map(bool, map(any_period, later))) > 1:
+            place = header.grid.place(header.main, other)
+            raise InputError(Problem.of("table_goes_on_beside", place=place, name=header.names[at]))
+
+
 def check_time_series(file: str, panel: Panel) -> None:
     """The bases of a comparison, such as last month and a year ago, are periods but no series."""
     seen = ~np.isnan(panel.values)
     positions = np.flatnonzero(seen.any(0))
     if seen.sum(1).max() < 2 or not _is_regular(np.diff(positions)):
         raise file_fault(file, "no_time_series", periods=[panel.periods[at] for at in positions])
+    for key, labels in zip(panel.key_names, map(set, zip(*panel.keys, strict=True)), strict=True):
+        if sum(map(_is_month_or_quarter, labels)) >= max(_FEWEST_SEASONS, len(labels) - 1):
+            raise file_fault(file, "periods_as_series", name=key, labels=sorted(labels))
+
+
+def _is_month_or_quarter(label: str) -> bool:
+    """Not a bare number, Roman or other, which as often counts regions or classes."""
+    part = any_period(label)
+    return bool(part and part.per_year > 1 and not part.year and not _NUMBERED_PLACE.fullmatch(label))
 
 
 def _is_regular(steps: Array) -> bool:

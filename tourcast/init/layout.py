@@ -7,7 +7,7 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.core.messages import Message
 from tourcast.init import vocabulary
-from tourcast.init.continuity import check_years_run
+from tourcast.init.continuity import check_one_run, check_years_run
 from tourcast.init.draft import Sections
 from tourcast.init.keys import KeyCandidate, choose_keys
 from tourcast.init.measures import OFTEN
@@ -18,7 +18,7 @@ from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.faults import file_fault
 from tourcast.reading.layout.header import Header
-from tourcast.reading.layout.new_headers import new_headers
+from tourcast.reading.layout.new_headers import NewHeader, new_headers
 from tourcast.reading.layout.shape import Shape
 from tourcast.reading.layout.table import block_headings
 from tourcast.reading.records.period_columns import counts_per_year
@@ -45,6 +45,7 @@ class _Layout:
 
     def guess(self) -> None:
         for at, part in self.down.items():
+            check_one_run(self.header, at, self.body)
             if part == YEAR:
                 check_years_run(self.grid.file, self.header.names[at], self._column(at))
         mostly_numbers = self.numeric.sum(0) * 2 > (self.body.filled & ~self.body.figures).sum(0)
@@ -148,7 +149,9 @@ class _Layout:
     def _keys(self, block: list[int], measures: list[int]) -> list[str]:
         figures = self.grid.cells(self.rows, block)
         period, dated = self._period_codes()
-        rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above)) & self._in_first_table(figures)
+        labels = [self._column(at) for at in range(block[0])]
+        headers = new_headers(self.header, figures, labels, [self._column(at) for at in self.down])
+        rows = figures.numeric.any(1) & dated & (self.rows > max(self.shape.above)) & self._in_first_table(headers)
         used = {*self.down, *block, *measures}
         if vocabulary.is_observation(self.header.names[block[0]]):  # in SDMX, what follows only describes the figure
             used |= set(range(block[0], self.grid.width))
@@ -168,15 +171,20 @@ class _Layout:
         for key in keys:
             if key.obscurity == 2 and vocabulary.is_other_period(key.name):
                 raise file_fault(self.grid.file, "periods_too_short", name=key.name)
-        return [self._key_name(key, rows) for key in keys]
+        return [self._key_name(key, rows, self._title(headers)) for key in keys]
 
-    def _in_first_table(self, figures: Cells) -> Array:
+    def _in_first_table(self, headers: list[NewHeader]) -> Array:
         """A table further down is told from this one by its own header or its own year, and not by a key."""
-        labels = [self._column(at) for at in range(figures.columns[0, 0])]
-        headers = new_headers(self.header, figures, labels, [self._column(at) for at in self.down])
         has_year = bool(self.draft.period_parts & {WHOLE, YEAR})
         starts = [each.start for each in headers if each.shift and not (each.is_repeat and has_year)]
         return self.rows < min(starts, default=self.grid.height)
+
+    def _title(self, headers: list[NewHeader]) -> str:
+        """Where each table has a title over its header, the first one's, which lies above the rows that are read."""
+        if not any(each.shift for each in headers):
+            return ""
+        above = (list(filter(None, self.header.texts[row])) for row in self.header.rows if row < self.header.main)
+        return next(reversed([texts[0] for texts in above if len(texts) == 1]), "")
 
     def _period_codes(self) -> tuple[Array, Array]:
         """For each row a number that stands for its period, and whether it has one."""
@@ -196,7 +204,7 @@ class _Layout:
             return self.names.alias(part, at)
         return self.names.of_column(at, part)
 
-    def _key_name(self, key: KeyCandidate, rows: Array) -> str:
+    def _key_name(self, key: KeyCandidate, rows: Array, title: str) -> str:
         says_period = words(key.name) in ("time", "period", "year", "time period") or key.name.isdecimal()
         names_the_top = self.shape.period_rows and says_period
         if not key.columns:
@@ -207,7 +215,9 @@ class _Layout:
             name = self.names.of_key(key.columns[0])
         if key.carried:
             self.draft.data.setdefault("carry_down", []).append(name)
-        if not key.cells.filled[rows].all():
+        if not key.columns and title and not key.cells.filled[rows].all():
+            self.draft.add("rename", name, {"": title})
+        elif not key.cells.filled[rows].all():
             # Where a file has a column for each level of a hierarchy, a blank stands for the level above.
             self.draft.add("rename", name, {"": "All"})
             self.draft.doubts["rename"] = Message("init.doubts.blank_labels", name=name)

@@ -38,7 +38,8 @@ def refine(draft: Sections, table: Table) -> None:
         if chosen := _choose_unit(draft, key, labels, signed) or _choose_measure(draft, key, labels):
             kept = kept & having(cells, [chosen])
         else:
-            kept = kept & ~having(cells, _drop_changes(draft, key, cells, counts, negative))
+            in_percent = _per_label(cells, figures.percentages[figures.codes] & kept) == counts
+            kept = kept & ~having(cells, _drop_changes(draft, key, cells, counts, negative, in_percent))
             _trim_shared_words(draft, key, labels)
     _state_scale(draft, table, kept)
     value, shown = draft.series["value"], figures.codes[kept]
@@ -104,9 +105,11 @@ def _names_change(label: str) -> bool:
     return vocabulary.is_change(label) or "%" in label
 
 
-def _drop_changes(draft: Sections, key: str, cells: Cells, counts: Array, negative: Array) -> list[str]:
-    """Growth rates among the counts show by their names, or by being negative time and again."""
-    named = np.array([_names_change(label) for label in cells.labels])
+def _drop_changes(
+    draft: Sections, key: str, cells: Cells, counts: Array, negative: Array, in_percent: Array
+) -> list[str]:
+    """Growth rates and shares among counts show by their names, a percent sign, or being negative time and again."""
+    named = in_percent | np.array([_names_change(label) for label in cells.labels])
     often = (negative > np.maximum(OFTEN * counts, 2)) & ("measures" not in draft.data)
     changes = (counts > 0) & (named | often)
     if not changes.any() or not (counts[~changes] > 0).any() or negative[~changes].any():

@@ -6,6 +6,7 @@ import numpy as np
 
 from tourcast.core.timeline import WEEKLY
 from tourcast.init.vocabulary import interest, is_period
+from tourcast.reading.cells.eras import with_split_years_in_full
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.layout.header import Header
@@ -20,7 +21,7 @@ _COLUMNS_TRIED = 20
 
 def part_given(texts: Iterable[str]) -> str:
     """`period` for cells that say it all, or else the part of a period that they give."""
-    parts = [part for text in texts if (part := any_period(text))]
+    parts = [part for text in with_split_years_in_full(list(texts)) if (part := any_period(text))]
     within = [part for part in parts if part.per_year != 1]
     if not within:
         return YEAR
@@ -40,6 +41,10 @@ def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int
         # Nor is one that always holds a code such as I the first quarter.
         if part in (WHOLE, YEAR) or len(set(labels[at]) - {""}) > 1 or is_period(header.names[at]):
             first.setdefault(part, at)
+    if WHOLE in first and YEAR in first and counts_per_year(header.names[first[WHOLE]]) == 12:
+        own, beside = (len(_years(labels[first[part]])) for part in (WHOLE, YEAR))
+        if own == 1 < beside:  # dates of any one year, formatted to show only their months
+            return {first[YEAR]: YEAR, first[WHOLE]: MONTH}
     if WHOLE in first and (YEAR not in first or len(labels[first[WHOLE]]) >= len(labels[first[YEAR]])):
         return {first[WHOLE]: WHOLE}
     chosen = {first[YEAR]: YEAR} if YEAR in first else {}
@@ -62,6 +67,10 @@ def counting_days(header: Header, body: Cells) -> dict[str, int]:
             if sum(map(bool, numbered_days(name, labels).values())) > 12:
                 found[frequency.noun] = at
     return found
+
+
+def _years(labels: list[str]) -> set[int]:
+    return {part.year for label in labels if (part := any_period(label)) and part.year}
 
 
 def _counting(header: Header, shape: Shape, body: Cells, per_year: int) -> list[int]:

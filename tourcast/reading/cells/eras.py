@@ -5,6 +5,7 @@ from enum import IntEnum
 
 BUDDHIST_YEARS = range(2443, 2600)
 FISCAL_WORDS = r"fy|f\.y\.|fiscal(?: year)?|financial(?: year)?|ano fiscal|年度|ปีงบประมาณ"
+YEAR_AND_MORE = re.compile(r"\d{4}[-/]\d\d")
 
 _BUDDHIST_LEAD = 543
 _BUDDHIST = re.compile(r"(?<!\d)(2[45]\d\d)(?:/(\d\d)(?![\d/]))?(?=(?:\d\d){0,2}(?!\d))")
@@ -47,6 +48,14 @@ def split_year_start(text: str) -> int | None:
     """2019 for 2019/20. Only the rest of its column can tell whether 2011-12 is such a year or a month."""
     match = _SPLIT.fullmatch(text)
     return int(match[1]) if match and _follows(match[1], match[2]) else None
+
+
+def with_split_years_in_full(labels: list[str], fewest: int = 2) -> list[str]:
+    """With 2011/2012 for 2011-12, if every label of that form could be such a year and at least `fewest` are."""
+    starts = {label: split_year_start(label) for label in labels if YEAR_AND_MORE.fullmatch(label)}
+    if not starts or not all(starts.values()) or sum(map(bool, map(split_year_start, set(labels)))) < fewest:
+        return labels
+    return [f"{start}/{start + 1}" if (start := starts.get(label)) else label for label in labels]
 
 
 def without_fiscal_year(text: str) -> tuple[str, YearKind]:

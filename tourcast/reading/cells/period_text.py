@@ -34,7 +34,7 @@ _ORDINALS = {
     for n, word in enumerate(row.split(), 1)
 }
 
-_FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(?<=\s)\d\)")
+_FOOTNOTE = re.compile(r"\((?:\d|[a-z]{1,4}\.?|provisional)\)|\[[^]]*\]|[*†]|(?<=\s)\d(?:\)|/$)")
 _PART_OF_YEAR = re.compile(r"ytd|to date|partial|\b([qh]\d|\d[qhm]|months)\b")
 _YEAR_TO_DATE = re.compile(r"ytd|to date|partial|cumul|acumul|累計|\b(h\d|\d[hm]|months)\b")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁽⁾]")

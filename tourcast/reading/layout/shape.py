@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourcast.core.arrays import Array
+from tourcast.reading.cells.eras import with_split_years_in_full
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import (
@@ -88,7 +89,7 @@ def names_period(text: str) -> bool:
 def likely_periods(cells: Cells, grid: Grid) -> list[Part | None]:
     """Of the numbers, only those like 2019, 2562, 201907, 20190731, 2019.07 and 43647 pass for periods."""
     parts = []
-    for label, number in zip(cells.labels, cells.numbers.readable, strict=True):
+    for label, number in zip(with_split_years_in_full(cells.labels), cells.numbers.readable, strict=True):
         year = int(label[:4]) if label[:4].isdecimal() else 0
         if not number or year in _LIKELY_YEARS or (year in _LIKELY_BUDDHIST_YEARS and not label[4:5].isdecimal()):
             parts.append(any_period(label))
@@ -133,10 +134,12 @@ def _agreeing(sample: _Sample, body: slice, columns: list[int]) -> list[int]:
         return varied and in_words, bool(sample.says_period[: body.start, column].any())
 
     leader = years[:, max(with_year, key=likelihood)]
+    in_one_year = len(np.unique(leader[leader > 0])) == 1  # such dates may stand for months alone
     return [
         column
         for column in columns
         if not sample.figures[body, column].any()
+        or (in_one_year and sample.says_period[: body.start, column].any())
         or ((years[:, column] == leader) | (leader == 0) | ~sample.filled[body, column]).mean() > 0.9
     ]
 

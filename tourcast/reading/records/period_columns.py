@@ -11,7 +11,13 @@ from tourcast.core.arrays import Array, latest_seen
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.core.timeline import FREQUENCIES, WEEKLY, Frequency
-from tourcast.reading.cells.eras import FISCAL_WORDS, YearKind, split_year_start
+from tourcast.reading.cells.eras import (
+    FISCAL_WORDS,
+    YEAR_AND_MORE,
+    YearKind,
+    split_year_start,
+    with_split_years_in_full,
+)
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import (
@@ -31,7 +37,6 @@ from tourcast.reading.records.local_dates import local_dates
 from tourcast.reading.settings import DataSettings
 
 _DATE_IN_DIGITS = re.compile(r"\d\d?[-/. ]+\d\d?[-/. ]+\d\d")
-_YEAR_AND_MORE = re.compile(r"\d{4}[-/]\d\d")
 _FISCAL_NAME = re.compile(rf"\b({FISCAL_WORDS})\b")
 _UNREAD = Part(year=-1)
 
@@ -163,14 +168,11 @@ def _with_split_years_settled(labels: list[str], others: list[Cells]) -> list[st
 
     Among months, 2012-13 is a slip.
     """
-    short = [label for label in labels if _YEAR_AND_MORE.fullmatch(label)]
-    starts = {label: start for label in short if (start := split_year_start(label))}
-    if len(starts) < len(short):
-        return ["?" if label in starts and label[-2:] > "12" else label for label in labels]
+    short = {label for label in labels if YEAR_AND_MORE.fullmatch(label)}
+    if not all(map(split_year_start, short)):
+        return ["?" if label in short and split_year_start(label) and label[-2:] > "12" else label for label in labels]
     beside = (part for cells in others for label in cells.labels if (part := any_period(label)))
-    if not starts or (sum(map(bool, map(split_year_start, labels))) < 2 and all(part.per_year == 1 for part in beside)):
-        return labels
-    return [f"{starts[label]}/{starts[label] + 1}" if label in starts else label for label in labels]
+    return with_split_years_in_full(labels, 1 if short and any(part.per_year != 1 for part in beside) else 2)
 
 
 def _in_one_era(parts: list[Part], notices: list[Notice]) -> list[Part]:
@@ -212,7 +214,7 @@ def _parts(
     parts = _marked_fiscal(_in_one_era(parts, notices), name, data)
     local = local_dates(labels, parts, data.time_zone, partial(_place, grid, cells))
     parts = [local.get(label, part) for label, part in zip(labels, parts, strict=True)]
-    numbered = [part for part, label in zip(parts, labels, strict=True) if _YEAR_AND_MORE.fullmatch(label)]
+    numbered = [part for part, label in zip(parts, labels, strict=True) if YEAR_AND_MORE.fullmatch(label)]
     if counts_per_year(name) == 4 and {part.position for part in numbered} == {1, 2, 3, 4}:
         parts = [part._replace(per_year=4) if part in numbered else part for part in parts]  # 2019-03 is 2019-Q3
     if all(part.per_year for part in parts):
