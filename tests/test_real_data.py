@@ -89,3 +89,14 @@ def test_the_hijri_calendar_helps_on_saudi_religious_trips(shared):
 def test_the_reference_specs_are_valid_and_the_projects_copies_match(shared, name):
     reference, copy = (tourcast.plan(folder / "specs" / f"{name}.yaml").spec for folder in (shared, ROOT))
     assert reference.model_dump(exclude={"data"}) == copy.model_dump(exclude={"data"})
+
+
+def test_one_high_month_late_in_a_recovery_barely_moves_the_outlook(shared):
+    """British arrivals were half as many again as expected in 2025-07."""
+
+    def in_2030(last):
+        spec = {"series": SERIES | {"to": last}, "forecast": {"until": 2030}}
+        years = tourcast.apply(spec, data=shared / "data" / "tidy" / "australia_arrivals.csv").forecast_yearly
+        return years[years.series.str.startswith("UK")].forecast.iloc[-1]
+
+    assert in_2030("2025-07") == pytest.approx(in_2030("2025-06"), rel=0.02)

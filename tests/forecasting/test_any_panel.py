@@ -52,4 +52,8 @@ def test_any_panel_with_any_shocks_gives_finite_ordered_forecasts(seed, per_year
     columns = results.forecast[["lo_95", "lo_80", "forecast", "hi_80", "hi_95"]].to_numpy()
     assert np.isfinite(columns).all() and (columns >= 0).all() and (np.diff(columns) >= 0).all()
     assert results.forecast.forecast.max() <= 100 * len(values) * np.nanmax(values)
-    assert results.tables
+    # Every series that has not ended has every period, and the parts add up.
+    wide = results.forecast.pivot(index=["model", "period"], columns="series", values="forecast")
+    assert len(wide) == 3 * results.horizon and not wide.isna().any(axis=None)
+    np.testing.assert_allclose(wide.drop(columns="Total").sum(axis=1), wide["Total"], rtol=1e-9)
+    assert len(results.tables["forecast"]) == wide.size

@@ -11,6 +11,7 @@ import numpy as np
 
 from tourcast.core.arrays import Array, latest_seen, mean, median, shifted, softmax
 from tourcast.core.measure import Measure
+from tourcast.effects.outliers import find_outliers
 from tourcast.effects.shocks.episodes import Episode, floored_logs
 from tourcast.effects.shocks.filter import Variances, smooth
 from tourcast.models.auto.growth import FASTEST, long_run_of
@@ -121,7 +122,11 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int, measure: M
         held_up = values[:, lead] > _HELD_UP * shifted(values[:, : episode.first], year)[:, lead]
         values[:, lead][episode.series[:, None] & ~held_up] = np.nan
     logs, floor = floored_logs(values[:, skipped:], year)
-    disturbance = _Disturbance.of(logs, [episode.shifted(-skipped) for episode in episodes], year)
+    own = [episode.shifted(-skipped) for episode in episodes]
+    disturbance = _Disturbance.of(logs, own, year)
+    if (slips := _latest_is_stray(values, episodes, disturbance.depth, year)).any():
+        logs[slips, -1] = np.nan
+        disturbance = _Disturbance.of(logs, own, year)
 
     def whole(part: Array) -> Array:
         return np.pad(part, ((0, 0), (skipped, 0)))
@@ -150,6 +155,19 @@ def fit_course(values: Array, episodes: Sequence[Episode], year: int, measure: M
         is_at_bottom=disturbance.falling[:, -1],
         gap_spread=np.sqrt(np.maximum(gap_variance, 0)),
     )
+
+
+def _latest_is_stray(values: Array, episodes: Sequence[Episode], depth: Array, year: int) -> Array:
+    """The series that had all but recovered when their latest value jumped. It will be judged as any stray value is,
+    and must not have moved the recovery first."""
+    now, stray = values.shape[1], np.zeros(len(values), dtype=bool)
+    is_calm = depth[:, -1 - year // 2 : -1].max(axis=1, initial=0) < _CALM
+    for episode in episodes:
+        is_open = episode.first > now - year or (episode.declared is not None and episode.stop >= now)
+        is_calm &= ~(episode.series & is_open)
+    if year > 1 and is_calm.any():
+        stray[is_calm] = find_outliers(values[is_calm], year)[:, -1]
+    return stray
 
 
 def _missing(depth: Array) -> Array:
