@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, mean
 from tourcast.core.messages import Message
 from tourcast.effects.shocks.settings import Shock
 from tourcast.report.outlook import Outlook
@@ -18,6 +18,7 @@ from tourcast.report.units import spaced
 MOST_SERIES = 2_000
 """On the page. The largest are kept, and the rest are left to the CSV files."""
 _MOST_BYTES = 6_000_000  # a third more as base64; with Plotly and the tables, under 15 MB
+_NOTABLE_SHARE = 0.1  # of a total, below which the series that a shock struck do not shade its chart
 _BYTES_OF_A_CHANGE = 12
 
 
@@ -90,8 +91,10 @@ def _windows(outlook: Outlook, shown: Array) -> list[dict[str, Any]]:
     """The shocks to shade, each with a flag for every node shown."""
     results, panel = outlook.results, outlook.results.panel
 
+    sizes = np.nan_to_num(mean(panel.values)) + 1e-300
+
     def window(name: Message | str, first: int, last: int, series: Array) -> dict[str, Any]:
-        touched = results.hierarchy.with_totals(1.0 * series[:, None])[shown, 0] > 0
+        touched = (results.hierarchy.with_totals(sizes * series) > _NOTABLE_SHARE * results.hierarchy.with_totals(sizes))[shown]
         return {
             "name": name,
             "from": panel.period(first),
