@@ -33,7 +33,7 @@ BY_YEAR = "by_year"
 
 _MOST_COLUMNS = 16_000
 _SHARES = ("chance", "growth_needed")
-_OUR_WORDS = ("basis", "status", "reason", "change_reason", "split", "drivers", "data")
+_OUR_WORDS = ("basis", "status", "reason", "change_reason", "split", "drivers", "data", "scenario", "growth_from")
 """The columns whose cells are translated, unless a key has the same name."""
 
 

@@ -10,7 +10,6 @@ from jinja2 import Environment, nodes
 
 from tourcast.core.messages import CATALOGUES
 from tourcast.models.external.custom import CustomForecaster, CustomLearner
-from tourcast.models.external.installed import Installed
 from tourcast.models.registry import MODEL_KINDS
 from tourcast.report.templating import SCRIPT_WORDS, TEMPLATES
 from tourcast.scenarios.backtest import DefaultBacktest
@@ -38,7 +37,7 @@ def wordings() -> Iterator[Wording]:
     for file in sorted(TEMPLATES.glob("static/*.js")):
         yield from (Wording(file.name, text) for text in SCRIPT_WORDS.findall(file.read_text(encoding="utf-8")))
     described = [model.model_construct(kind=kind) for kind, model in MODEL_KINDS.items()]
-    unlisted: list[Any] = [CustomForecaster, CustomLearner, Installed, DefaultBacktest]
+    unlisted: list[Any] = [CustomForecaster, CustomLearner, DefaultBacktest]
     described += [each.model_construct() for each in (*get_args(AnyScenario), *unlisted)]
     yield from (Wording("descriptions", each.describe()) for each in described)
 

@@ -21,7 +21,7 @@ _BOLD = re.compile("</?b>")
 
 class Words:
     """`words(message)` is a message as text. In its wording, a parameter can name one of the formats of `Numbers`,
-    as in `{total:short}`, or one of Python's. `:term` translates a word such as "month". `:list` and `:quoted` write
+    as in `{total:short}`, or one of Python's. `:term` translates a word such as "month", and `:terms` a list of them. `:list` and `:quoted` write
     the first few items of a list, and `:and` and `:or` all of them."""
 
     def __init__(self, language: str = ENGLISH, locale: str | None = None) -> None:
@@ -77,6 +77,8 @@ class Words:
             return self.formats[style](value)
         if style == "term":
             return self.term(value)
+        if style == "terms":
+            return self._listed([self.term(each) for each in value], "list")
         if style in ("list", "quoted", "and", "or"):
             return self._listed(list(value), style)
         if isinstance(value, int | float):
