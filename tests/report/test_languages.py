@@ -17,8 +17,6 @@ from tourcast.report.locale.sources import wordings
 from tourcast.report.locale.words import Words
 from tourcast.spec.report import TRANSLATED
 
-HOW = "Run `python -m tourcast.report.locale TOPIC`, and fill in tourcast/words/*/TOPIC.po"
-
 
 @pytest.fixture(scope="module")
 def english():
@@ -35,13 +33,16 @@ def parameters(wording):
 def test_the_catalogues_translate_every_message_and_no_other(language, english):
     found = translations(language)
     assert len(english) > 700
-    assert not english.keys() - found.keys(), HOW
-    assert not found.keys() - english.keys(), HOW
+    untranslated, left_over = sorted(english.keys() - found.keys()), sorted(found.keys() - english.keys())
+    assert untranslated == [], "Run `python -m tourcast.report.locale TOPIC`, and fill in tourcast/words/*/TOPIC.po"
+    assert left_over == [], "Run `python -m tourcast.report.locale TOPIC` for the catalogue that has these"
     for text, forms in found.items():
         assert len(forms) == (6 if language == "ar" and english[text].plural else 1), text
         for form in forms:
             # Arabic writes one and two as words.
-            assert parameters(text) - {("count", "number"), ("count", ",")} <= parameters(form) <= parameters(text), form
+            assert parameters(text) - {("count", "number"), ("count", ",")} <= parameters(form) <= parameters(text), (
+                form
+            )
             assert Counter(re.findall("<.*?>", form)) == Counter(re.findall("<.*?>", text)), form
         assert parameters(forms[-1]) == parameters(text), text
 
@@ -49,13 +50,17 @@ def test_the_catalogues_translate_every_message_and_no_other(language, english):
 def test_no_template_has_words_outside_the_catalogues():
     for file in (ROOT / "templates").rglob("*.html"):
         parts = Environment().parse(file.read_text(encoding="utf-8")).find_all(nodes.TemplateData)
-        text = re.sub(r"(?s)<style>.*?</style>|<.*?>|&\w+;|\w*\.\w+", " ", "".join(part.data for part in parts))
+        text = re.sub(
+            r"(?s)<style>.*?</style>|tourcast( diff)?|<.*?>|&\w+;|\w*\.\w+", " ", "".join(part.data for part in parts)
+        )
         assert not re.findall("[A-Za-z]{2,}", text), file.name
 
 
 def test_plurals_numbers_and_direction_follow_the_language():
     arabic, turkish = Words("ar"), Words("tr")
-    months = [re.sub("[\u202a\u202c\u200f]", "", arabic(Message("report.duration.month", count=n))) for n in (1, 2, 6, 24)]
+    months = [
+        re.sub("[\u202a\u202c\u200f]", "", arabic(Message("report.duration.month", count=n))) for n in (1, 2, 6, 24)
+    ]
     assert months == ["شهر واحد", "شهرين", "6 أشهر", "24 شهرًا"]
     assert "+%12,5" in turkish(Message("notices.break_measured", first="2020-01", median=0.125))
     assert turkish.numbers.short(1.25e9) == "1,25\xa0milyar"
@@ -70,7 +75,9 @@ def in_arabic(reported):
     data[:, 50:62] *= 0.1
     data[0, 20] *= 6
     data[1, -1] = float("nan")
-    frame = frame_of(data).replace({"s000": "الرياض", "s001": "جدة", "s002": "أبها"}).rename(columns={"series": "مدينة"})
+    frame = (
+        frame_of(data).replace({"s000": "الرياض", "s001": "جدة", "s002": "أبها"}).rename(columns={"series": "مدينة"})
+    )
     return reported(
         frame.assign(ليال=3 * frame["value"]).rename(columns={"value": "زوار"}),
         title="توقعات",
@@ -79,8 +86,13 @@ def in_arabic(reported):
         shocks={"جائحة": {"from": "2004-03", "to": "2005-02"}},
         forecast={"horizon": 29, "adjust": {"from": 2010, "step": "5%", "reason": "مطار"}, "models": ["auto", "drift"]},
         limits={"سعة": {"per": "year", "at_most": 1e6}},
-        what_ifs={"أزمة": {"shocks": {"أزمة": {"from": 2009, "to": 2009, "effect": "-20%", "recovery": {"half_life": 2}}}}},
-        targets={"هدف": {"period": 2008, "at_least": 2e5}, "آخر": {"period": 2010, "at_least": 1e5, "where": {"مدينة": "جدة"}}},
+        what_ifs={
+            "أزمة": {"shocks": {"أزمة": {"from": 2009, "to": 2009, "effect": "-20%", "recovery": {"half_life": 2}}}}
+        },
+        targets={
+            "هدف": {"period": 2008, "at_least": 2e5},
+            "آخر": {"period": 2010, "at_least": 1e5, "where": {"مدينة": "جدة"}},
+        },
         report={"language": "ar", "slides": True, "index_to": 2003},
     )
 
@@ -94,14 +106,18 @@ def latin(texts):
 def test_nothing_in_an_arabic_page_workbook_or_slides_is_english(in_arabic, opened):
     page = opened(in_arabic.folder / "report.html", width=375)
     assert page.evaluate("[document.dir, document.documentElement.scrollWidth]") == ["rtl", 375]
-    printed(page).evaluate("document.querySelectorAll('script, pre, code, noscript, #audit dl').forEach((each) => each.remove())")
+    printed(page).evaluate(
+        "document.querySelectorAll('script, pre, code, noscript, #audit dl').forEach((each) => each.remove())"
+    )
     assert page.locator("section").count() == 14
     assert not latin([re.sub("<.*?>", " ", page.inner_html("main"))]) - {"nbsp"}
 
     book = openpyxl.load_workbook(in_arabic.folder / "results.xlsx")
     assert all(sheet.sheet_view.rightToLeft for sheet in book)
     assert not latin(cell.value for sheet in book for cell in sheet[1])
-    told = [cell for name in ("about", "forecast_yearly", "targets", "changes") for row in book[name].values for cell in row]
+    told = [
+        cell for name in ("about", "forecast_yearly", "targets", "changes") for row in book[name].values for cell in row
+    ]
     assert not latin(cell for cell in told if isinstance(cell, str)) - {*book.sheetnames, "per"}
 
     shapes = [shape for slide in Presentation(in_arabic.folder / "briefing.pptx").slides for shape in slide.shapes]

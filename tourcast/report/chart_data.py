@@ -94,7 +94,9 @@ def _windows(outlook: Outlook, shown: Array) -> list[dict[str, Any]]:
     sizes = np.nan_to_num(mean(panel.values)) + 1e-300
 
     def window(name: Message | str, first: int, last: int, series: Array) -> dict[str, Any]:
-        touched = (results.hierarchy.with_totals(sizes * series) > _NOTABLE_SHARE * results.hierarchy.with_totals(sizes))[shown]
+        touched = (
+            results.hierarchy.with_totals(sizes * series) > _NOTABLE_SHARE * results.hierarchy.with_totals(sizes)
+        )[shown]
         return {
             "name": name,
             "from": panel.period(first),

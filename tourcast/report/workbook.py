@@ -23,6 +23,7 @@ from tourcast.report.units import stated_unit
 from tourcast.report.years import YearTable
 from tourcast.results.results import Results
 from tourcast.results.tables import measure_column, series_history
+from tourcast.spec.checks import BASELINE
 
 MOST_CELLS = 2_500_000
 MOST_CELLS_OF = {"history": 150_000} | dict.fromkeys(
@@ -33,7 +34,7 @@ BY_YEAR = "by_year"
 
 _MOST_COLUMNS = 16_000
 _SHARES = ("chance", "growth_needed")
-_OUR_WORDS = ("basis", "status", "reason", "change_reason", "split", "drivers", "data", "scenario", "growth_from")
+_OUR_WORDS = ("basis", "status", "reason", "change_reason", "split", "drivers", "data", "growth_from")
 """The columns whose cells are translated, unless a key has the same name."""
 
 
@@ -148,6 +149,8 @@ def _translated(outlook: Outlook, column: _Column) -> _Column:
         return _Column(words(heading), values, column.pattern)
     if heading in outlook.results.panel.key_names:
         return _Column(heading, np.where(values == TOTAL, words.term(TOTAL), values))
+    if heading == "scenario":
+        values = np.where(values == BASELINE, words.term(BASELINE), values)
     if heading in (*_OUR_WORDS, "not forecast accuracy"):
         codes, distinct = pd.factorize(values)
         values = np.array([*(", ".join(map(words.term, each.split(", "))) for each in distinct), None])[codes]

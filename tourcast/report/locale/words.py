@@ -21,8 +21,8 @@ _BOLD = re.compile("</?b>")
 
 class Words:
     """`words(message)` is a message as text. In its wording, a parameter can name one of the formats of `Numbers`,
-    as in `{total:short}`, or one of Python's. `:term` translates a word such as "month", and `:terms` a list of them. `:list` and `:quoted` write
-    the first few items of a list, and `:and` and `:or` all of them."""
+    as in `{total:short}`, or one of Python's. `:term` translates a word such as "month", and `:terms` a list of them.
+    `:list` and `:quoted` write the first few items of a list, and `:and` and `:or` all of them."""
 
     def __init__(self, language: str = ENGLISH, locale: str | None = None) -> None:
         self.language, self.numbers = language, Numbers(locale or language, language)
