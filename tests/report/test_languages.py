@@ -37,7 +37,7 @@ def test_the_catalogues_translate_every_message_and_no_other(language, english):
     assert untranslated == [], "Run `python -m tourcast.report.locale TOPIC`, and fill in tourcast/words/*/TOPIC.po"
     assert left_over == [], "Run `python -m tourcast.report.locale TOPIC` for the catalogue that has these"
     for text, forms in found.items():
-        assert len(forms) == (6 if language == "ar" and english[text].plural else 1), text
+        assert len(forms) == ({"tr": 2, "ar": 6}[language] if english[text].plural else 1), text
         for form in forms:
             # Arabic writes one and two as words.
             assert parameters(text) - {("count", "number"), ("count", ",")} <= parameters(form) <= parameters(text), (

@@ -13,12 +13,21 @@ from tourcast.report.locale.catalogues import folder_of, read_catalogue, transla
 from tourcast.report.locale.sources import wordings
 from tourcast.spec.report import TRANSLATED
 
-_HEADER = "# Model-made, with no review by a native speaker."
+# Babel's own header has dates, which would change with every update.
+_HEADER = """\
+# Model-made, with no review by a native speaker.
+msgid ""
+msgstr ""
+"Language: {language}\\n"
+"Content-Type: text/plain; charset=utf-8\\n"
+"Plural-Forms: {plurals}\\n"
+
+"""
 
 
 def update(language: str, topic: str, sources: list[str]) -> int:
     file, known = folder_of(language) / f"{topic}.po", translations(language)
-    old, new = read_catalogue(file) if file.exists() else Catalog(), Catalog(language, header_comment=_HEADER)
+    old, new = read_catalogue(file) if file.exists() else Catalog(), Catalog(language)
     for each in wordings():
         key = (each.english, each.plural) if each.plural else each.english
         if each.english in known and each.english in old:
@@ -27,7 +36,7 @@ def update(language: str, topic: str, sources: list[str]) -> int:
             new.add(key, ("",) * new.num_plurals if each.plural else "")
     file.parent.mkdir(exist_ok=True)
     with file.open("wb") as stream:
-        stream.write(f"{_HEADER}\n\n".encode())
+        stream.write(_HEADER.format(language=language, plurals=new.plural_forms).encode())
         for entry in new:
             entry.flags.clear()
         write_po(stream, new, width=0, omit_header=True)
