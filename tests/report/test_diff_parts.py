@@ -134,3 +134,15 @@ def test_where_the_only_year_in_common_lacks_an_actual_periods_are_compared(appl
     values[1, 8] = np.nan
     apply(frame_of(values[:, :10], 4), forecast=short)
     assert parts(apply(frame_of(values + 10 * (np.arange(12) == 10), 4), forecast=short), "2002-Q3") == [20, 0, 0, 0]
+
+
+def test_days_are_summed_over_those_that_have_passed_and_those_to_come(apply):
+    days = pd.DataFrame(
+        {"series": "gate", "period": pd.date_range("2001-01-01", "2002-03-10").astype(str), "value": 10}
+    )
+    sections = {"forecast": {"models": "naive", "horizon": 14}, "scenarios": {}}
+    apply(days[:-4], **sections)
+    days.loc[len(days) - 4 :, "value"] = 12
+    results = apply(days, **sections)
+    assert parts(results, "2002-03-07 – 2002-03-10") == [8, 0, 0, 0]
+    assert parts(results, "2002-03-11 – 2002-03-20") == [0, 0, 20, 0]

@@ -8,7 +8,9 @@ Each period of a series falls under one part, by what the two runs knew of it:
     forecast   forecast   changed forecast, and changed spec
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -35,8 +37,8 @@ class _Cells:
 
 
 def moves(old: Run, new: Run, cause: Cause, between: Run | None) -> pd.DataFrame:
-    """A row for each series and year, or for each period where the values cannot be summed or the two forecasts share
-    no whole year. `was_actual` and `is_actual` say that the old or the new figure holds no forecast."""
+    """A row for each series and year, or for shorter stretches where the values cannot be summed or the two forecasts
+    share no whole year. `was_actual` and `is_actual` say that the old or the new figure holds no forecast."""
     timeline = _compared(old, new)
     has_total = old.has_total and new.has_total
     labels = old.series.union(new.series).append(pd.Index([TOTAL] * (has_total and new.is_rate)))
@@ -48,13 +50,13 @@ def moves(old: Run, new: Run, cause: Cause, between: Run | None) -> pd.DataFrame
         labels = labels.append(pd.Index([TOTAL]))
         columns = {name: np.vstack([each, each.sum(0)]) for name, each in columns.items()}
 
-    names, years = timeline.names, timeline.whole_years
-    if len(years) and not new.is_rate:
-        spans = timeline.spans(years)
-        sums = {name: np.column_stack([each[:, at].sum(1) for at in spans]) for name, each in columns.items()}
+    names = timeline.names
+    for spans in () if new.is_rate else filter(None, _groupings(old, new, timeline)):
+        sums = {name: np.column_stack([each[:, at].sum(1) for at in spans.values()]) for name, each in columns.items()}
         answered = (sums["was_actual"] > 0) & ~np.isnan(sums["new"] - sums["old"])
         if answered[labels == lead_of(old, new)].any():
-            names, columns = years.names, sums
+            names, columns = list(spans), sums
+            break
     index = pd.MultiIndex.from_product([labels, names], names=["series", "period"])
     table = pd.DataFrame({name: each.ravel() for name, each in columns.items()}, index).reset_index()
     table[["was_actual", "is_actual"]] = table[["was_actual", "is_actual"]] == 0
@@ -68,6 +70,17 @@ def _compared(old: Run, new: Run) -> Timeline:
     start = timeline.year(timeline.year_of(first_open) - _PAST_YEARS).first(timeline)
     start = max(start, old.timeline.start, new.timeline.start)
     return timeline.between(start, max(start, min(run.timeline.stop + run.horizon for run in (old, new))))
+
+
+def _groupings(old: Run, new: Run, timeline: Timeline) -> Iterator[dict[str, slice]]:
+    """Positions to sum, by name, the best way first. One day says little, so without a year days and weeks are
+    summed over the stretches that the ends of the two runs' data mark off."""
+    years = timeline.whole_years
+    yield dict(zip(years.names, timeline.spans(years), strict=True))
+    if timeline.counts_days:
+        ends = {min(max(run.timeline.stop - timeline.start, 0), len(timeline)) for run in (old, new)}
+        names, edges = timeline.names, sorted({0, *ends, len(timeline)})
+        yield {" – ".join(dict.fromkeys([names[a], names[b - 1]])): slice(a, b) for a, b in pairwise(edges)}
 
 
 def _parts(before: _Cells, after: _Cells, cause: Cause, between: Array | None) -> dict[str, Array]:
