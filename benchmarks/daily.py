@@ -23,13 +23,14 @@ sys.path.append(str(ROOT / "examples"))
 from make_daily_stand_in import synthetic_days
 
 BOUNDS = ["lo_80", "forecast", "hi_80"]
+NO_BACKTEST = {"quick": {"kind": "backtest", "models": ["naive"], "folds": 1, "horizon": 1}}
+"""A scenario that costs next to nothing takes the place of the default one."""
 
 
 def forecast_of(cut: Cut, horizon: int) -> tourcast.Results:
     table = cut.past.rename_axis(index="period", columns="series").reset_index().melt("period")
     spec = {"series": {"keys": ["series"]}, "features": {"holidays": [cut.place.country]}}
-    # A scenario of one quick model takes the place of the default backtest.
-    spec |= {"forecast": {"horizon": horizon}, "scenarios": {"quick": {"kind": "backtest", "models": ["naive"]}}}
+    spec |= {"forecast": {"horizon": horizon}, "scenarios": NO_BACKTEST}
     return tourcast.apply(spec, data=table, jobs=1)
 
 
@@ -100,12 +101,16 @@ def speed(folder: Path, with_prophet: bool) -> None:
         spec |= {"features": {"holidays": ["GB"]}, "forecast": {"horizon": 28}}
         (folder / f"{count}.yaml").write_text(yaml.safe_dump(spec))
         own = report(f"{count} series of five years", *apply, folder / f"{count}.yaml", "--out", folder / str(count))
+    (folder / "one.yaml").write_text(yaml.safe_dump(spec | {"scenarios": NO_BACKTEST}))
+    once = report("The 100 with no backtest of auto", *apply, folder / "one.yaml", "--out", folder / "one")
     if with_prophet:
         (folder / "cuts.json").write_text(as_text([(table, "GB", 28)]))
         peer = report(
             "Prophet, 100 series", sys.executable, PEERS / "prophet_days.py", folder / "cuts.json", folder / "out"
         )
-        print(f"Prophet's one forecast takes {peer / own:.1f} times tourcast's whole run, with backtest and report.")
+        print(
+            f"Prophet takes {peer / once:.1f} times the run with one forecast, and {peer / own:.1f} times the default."
+        )
 
 
 if __name__ == "__main__":

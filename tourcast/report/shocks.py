@@ -80,7 +80,8 @@ def _loss(outlook: Outlook, node: int, view: View) -> list[Message]:
 def _return(outlook: Outlook, shock: ShockResult, node: int) -> list[Message]:
     """When a run of one year, actual or forecast, first matches the year before the shock."""
     panel, year = outlook.results.panel, outlook.per_year
-    if shock.first - year < panel.start:
+    is_brief = panel.timeline.counts_days and shock.last - shock.first < year // 4  # too brief to show in a year
+    if shock.first - year < panel.start or is_brief:
         return []
     # Each is the year that ends with the period `shock.first - 1 + position`.
     years = sliding_window_view(outlook.line[node, shock.first - year - panel.start :], year).mean(axis=1)
