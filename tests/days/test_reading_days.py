@@ -31,7 +31,9 @@ def kinds(plan):
     return {notice.kind for notice in plan.notices}
 
 
-@pytest.mark.parametrize("written", ["%Y-%m-%d", "%d-%m-%Y", "%m/%d/%Y", "%d/%m/%y", "%y.%m.%d", "%d %b %Y", "%Y%m%d"])
+@pytest.mark.parametrize(
+    "written", ["%Y-%m-%d", "%d-%m-%Y", "%m/%d/%Y", "%d/%m/%y", "%y.%m.%d", "%d %b %Y", "%Y%m%d", "%A, %B %d, %Y"]
+)
 def test_dates_are_days_and_the_leap_day_is_one(plan, written):
     read = by_name(plan({"period": DATES.strftime(written), "value": VALUES}))
     assert list(read.index) == list(DATES.strftime("%Y-%m-%d"))
@@ -62,6 +64,7 @@ def test_times_that_move_with_summer_time_but_name_no_zone_need_one(plan):
         {"period": WEEKS.strftime("Week %V %G")},
         {"period": WEEKS.strftime("%Y-%m-%d")},
         {"period": (WEEKS + pd.Timedelta(days=6)).strftime("%d/%m/%Y")},
+        {"period": WEEKS.to_period("W-SAT").astype(str)},
         {"week": WEEKS.strftime("%G%V")},
         {"year": WEEKS.isocalendar()["year"].to_numpy(), "week": WEEKS.isocalendar()["week"].to_numpy()},
     ],

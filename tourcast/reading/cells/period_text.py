@@ -23,6 +23,8 @@ DAY_WORDS = "day|dia|jour|giorno|tag|dag|gun|день|اليوم|يوم|日"
 # A lone W and a number may well be a postcode.
 _WEEK = re.compile(rf"(?:(\d{{4}})[-/ ]*(?:w|wk|(?:{WEEK_WORDS}))|(?:{WEEK_WORDS}))[-. ]*(\d\d?)")
 _WEEK_FIRST = re.compile(rf"(?:w|wk|{WEEK_WORDS})[-. ]*(\d\d?)[-/, ]+(\d{{4}})")
+_AFTER_WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?[.,]* (.+)")
+_SPAN_OF_DATES = re.compile(r"(\d{4}-\d\d-\d\d) ?(?:/|-|–|to) ?(\d{4}-\d\d-\d\d)")
 _WHOLE_YEAR = re.compile(f"annual|anual|annuel|yearly|yillik|jj|年計|{YEAR_WORDS}|{TOTAL_WORDS}")
 _QUARTER, _MONTH = re.compile(QUARTER_WORDS), re.compile(MONTH_WORDS)
 # Ordinal endings, small words, and flags for provisional or revised figures.
@@ -68,6 +70,10 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     if len(text) > _LONGEST:
         return None
     text = _FOOTNOTE.sub(_unless_part_of_year, plain(_SUPERSCRIPT.sub("", text))).strip()
+    if (named := _AFTER_WEEKDAY.fullmatch(text)) and (date := parse_period(named[1], date_order)) and date.day:
+        return date
+    if (span := _SPAN_OF_DATES.fullmatch(text)) and (whole_week := _of_seven_days(*span.groups())):
+        return whole_week
     if week := _WEEK.fullmatch(text):
         return of_week(week[1], week[2])
     if week := _WEEK_FIRST.fullmatch(text):
@@ -214,6 +220,16 @@ def _date(year: int, month: int, day: int) -> Part | None:
 
 def of_week(year: str | None, week: str) -> Part | None:
     return Part(int(year or 0), 52, int(week)) if 1 <= int(week) <= 53 and (not year or int(year) in YEARS) else None
+
+
+def _of_seven_days(first: str, last: str) -> Part | None:
+    """The ISO week that holds most of them."""
+    try:
+        start, end = map(datetime.date.fromisoformat, (first, last))
+    except ValueError:
+        return None
+    year, week, _ = (start + (end - start) / 2).isocalendar()
+    return of_week(str(year), str(week)) if (end - start).days == 6 else None
 
 
 def of_date(date: datetime.date) -> Part:
