@@ -10,7 +10,6 @@ import yaml
 from support import command, frame_of, seasonal, spec_of
 
 import tourcast
-from tourcast.report.files import WRITERS
 from tourcast.runs.csv_files import read_csv, write_csv
 from tourcast.runs.history import checksum, kept_runs, stored_run
 
@@ -82,7 +81,7 @@ def test_a_failure_while_writing_changes_nothing(tmp_path, monkeypatch, failure)
         file.write_text("<html>")
         raise failure
 
-    monkeypatch.setitem(WRITERS, "report.html", write_half)
+    monkeypatch.setattr("tourcast.report.files.write_report", write_half)
     with pytest.raises(type(failure)):
         apply(tmp_path, NEW)
     assert contents(tmp_path) == before

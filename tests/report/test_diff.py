@@ -147,3 +147,13 @@ def test_a_users_label_stays_text(tmp_path, opened):
     said(tmp_path)
     page = opened(tmp_path / "diff.html")
     assert hostile in page.inner_text(".byline") and hostile in page.inner_text("#answer p")
+
+
+def test_the_axis_is_whole_on_a_page_that_runs_right_to_left(reported, opened):
+    for values in OLD, NEW:
+        folder = reported(np.array(values) * 1e5, 1, report={"language": "ar"}, **DRIFT).folder
+    said(folder)
+    page = opened(folder / "diff.html")
+    page.wait_for_selector(".js-line")
+    edge = page.locator(".plot").bounding_box()["x"]
+    assert min(tick.bounding_box()["x"] for tick in page.locator(".ytick text").all()) >= edge
