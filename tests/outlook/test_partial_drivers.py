@@ -109,6 +109,12 @@ def test_a_flag_that_the_data_cannot_measure_leaves_the_range_alone(file, flag):
     assert any("Give it an `elasticity`" in str(notice) for notice in with_it.notices)
 
 
+def test_what_was_guessed_about_a_drivers_file_is_said(file):
+    driver = file(year=YEARS, x=["-", *[100] * (len(YEARS) - 1)]) | {"elasticity": 1}
+    plan = tourcast.plan(spec_of({"drivers": {"x": driver}}), data=frame_of(DEMAND))
+    assert [notice.source for notice in plan.notices if notice.kind == "dashes"] == ["driver0.csv"]
+
+
 def test_a_score_that_knew_a_files_later_figures_says_so(file):
     driver = file(year=YEARS, x=100) | {"elasticity": 1, "future": "known"}
     assert set(run(driver, scenarios={"h": {"kind": "holdout", "test_from": 2023}}).metrics["drivers"]) == {"actual"}

@@ -12,11 +12,12 @@ from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem, suggest
-from tourcast.reading.read import read_panel
+from tourcast.reading.read import Reading, read_panel
 from tourcast.reading.settings import Driver, SeriesSettings
 
 _MOST_GROWTH = 50  # percent a year, as a median. Figures beyond it are levels.
 _SMALL_LEVEL, _JUMPY = 30, 0.3  # figures below the first whose yearly change swings by the second are growth rates
+_OF_SUMS = ("totals_among_parts", "closing_zeros", "empty_series")  # notices that do not bear on a driver
 _LEAST_GROWTH = 0.25  # percent. Rates that never pass it are fractions.
 _NAMED_AS_GROWTH = re.compile(r"growth|change|inflation|yoy|pch|büyüme|enflasyon|نمو|تضخم", re.IGNORECASE)
 
@@ -39,7 +40,8 @@ def read_driver(
     name: str, driver: Driver, file: Path, series: SeriesSettings, panel: Panel, is_index: bool
 ) -> AlignedDriver:
     """`is_index` says that its logarithm will be taken. Raises `InputError`, with paths below the driver's own."""
-    own = _read(name, driver, file, series)
+    reading = _read(name, driver, file, series)
+    own = reading.panel
     rows = _rows(own, panel, file)
     own = own.select(np.unique(rows[rows >= 0]))
     rows = _rows(own, panel, file)
@@ -51,7 +53,7 @@ def read_driver(
         & (latest_seen(~np.isnan(values)) >= 0)
         & (latest_seen(~np.isnan(values[:, ::-1])) >= 0)[:, ::-1]
     )
-    notices: tuple[Notice, ...] = ()
+    notices = tuple(replace(each, source=file.name) for each in reading.notices if each.kind not in _OF_SUMS)
     if driver.as_ == "growth":
         values, timeline = (
             _levels(name, own, gaps, driver),
@@ -100,7 +102,7 @@ def check_levels(name: str, values: Array, per_year: int, driver: Driver) -> Non
         raise InputError(Problem.of("driver_named_as_growth", column=column))
 
 
-def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Panel:
+def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Reading:
     assert driver.data is not None
     keys = series.keys if driver.keys is None else driver.keys
     if strangers := [key for key in keys if key not in series.keys]:
@@ -118,7 +120,7 @@ def _read(name: str, driver: Driver, file: Path, series: SeriesSettings) -> Pane
             reading = read_panel(file, driver.data, layout)
             if reading.idle_settings:
                 raise InputError(*reading.idle_settings)
-            return reading.panel
+            return reading
         except InputError as error:
             absent = {
                 problem.path[2]

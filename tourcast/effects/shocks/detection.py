@@ -111,8 +111,11 @@ def _end(values: Array, first: int, year: int) -> int:
 
 
 def as_spec_lines(episodes: Sequence[Episode], panel: Panel) -> str:
-    """The `shocks` section that declares them."""
-    windows = [(episode, where) for episode in episodes for where in _selections(panel, episode.series)]
+    """The `shocks` section that declares them, but for those too scattered to write in a few lines."""
+    selections = [(episode, _selections(panel, episode.series)) for episode in episodes]
+    windows = [(episode, where) for episode, own in selections if len(own) <= MOST_REPORTED for where in own]
+    if not windows:
+        return ""
     names = collapse_names([panel.periods[episode.first] for episode, _ in windows])
     lines = ["shocks:"]
     for name, (episode, where) in zip(names, windows, strict=True):
