@@ -8,6 +8,7 @@ import argparse
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -101,16 +102,17 @@ def speed(folder: Path, with_prophet: bool) -> None:
         spec |= {"features": {"holidays": ["GB"]}, "forecast": {"horizon": 28}}
         (folder / f"{count}.yaml").write_text(yaml.safe_dump(spec))
         own = report(f"{count} series of five years", *apply, folder / f"{count}.yaml", "--out", folder / str(count))
-    (folder / "one.yaml").write_text(yaml.safe_dump(spec | {"scenarios": NO_BACKTEST}))
-    once = report("The 100 with no backtest of auto", *apply, folder / "one.yaml", "--out", folder / "one")
+    tourcast.plan(folder / "100.yaml")  # so that start-up is left out
+    started = time.process_time()
+    tourcast.apply(folder / "100.yaml", jobs=1)
+    inside = time.process_time() - started
+    print(f"The 100 from Python, with no files written: {inside:.1f} s of processor time")
     if with_prophet:
         (folder / "cuts.json").write_text(as_text([(table, "GB", 28)]))
         peer = report(
             "Prophet, 100 series", sys.executable, PEERS / "prophet_days.py", folder / "cuts.json", folder / "out"
         )
-        print(
-            f"Prophet takes {peer / once:.1f} times the run with one forecast, and {peer / own:.1f} times the default."
-        )
+        print(f"Prophet takes {peer / inside:.1f} times the run from Python, and {peer / own:.1f} times the command.")
 
 
 if __name__ == "__main__":
