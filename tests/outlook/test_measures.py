@@ -249,3 +249,10 @@ def test_a_number_set_for_a_closed_month_is_inside_its_range():
 
 def test_a_yearly_limit_that_starts_inside_a_year_is_refused():
     assert "cannot start or end inside one" in refusal(limits={"beds": {"at_most": 9000, "from": "2010-07"}})
+
+
+def test_a_ratio_that_stops_as_another_market_opens_is_not_taken_for_renamed():
+    values, stay = seasonal(3), np.full((3, 120), 5.0)
+    values[2, :114], stay[1, 114:] = np.nan, np.nan
+    results = tourcast.apply(spec_of(measures=NIGHTS, forecast=NAIVE), data=with_nights(values, stay))
+    np.testing.assert_allclose(results.forecast.query("measure == 'nights_per_value'")["forecast"], 5)

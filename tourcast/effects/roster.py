@@ -36,6 +36,8 @@ class Roster:
     def of(cls, panel: Panel) -> Self:
         seen = ~np.isnan(panel.values)
         last = np.where(any_in_row(seen), panel.n_periods - 1 - seen[:, ::-1].argmax(axis=1), -1)
+        if panel.measure.per:  # ratios are all of a size, so only what they multiply can show a new name
+            return cls(panel, last, {}, ())
         return cls(panel, last, *_successors(panel, (panel.values > 0).argmax(axis=1), last))
 
     @cached_property

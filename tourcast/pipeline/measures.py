@@ -67,7 +67,7 @@ class FurtherMeasure:
         own = self.as_given(panel)
         if self.per_values is None:
             return own
-        values = ratio(own.values, self.per_values[:, : panel.n_periods])
+        values = Roster.of(panel).joined(ratio(own.values, self.per_values[:, : panel.n_periods]))
         return own.with_values(np.where(_is_distorted(panel, setup) | (values == 0), np.nan, values))
 
     def to_forecast(self, panel: Panel, model: Model, setup: Setup) -> tuple[Panel, Model, Setup]:
