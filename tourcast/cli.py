@@ -76,7 +76,7 @@ def validate(spec: SpecFile, data: DataFile = None, overrides: Overrides = None,
     from tourcast import api, terminal
 
     planned = api.plan(spec, data=data, overrides=overrides or ())
-    lines = [*terminal.notice_lines(planned.notices), f"{spec} is valid: {terminal.data_line(planned.panel)}."]
+    lines = terminal.valid_lines(planned, spec)
     _answer(as_json, lines, lambda: json_output.valid_fields(planned))
 
 
