@@ -6,7 +6,7 @@ const NAMED_COLOURS = { ink: "#1d2733", grey: "#7b8794" };
 const LOW_TO_HIGH = [[0, PALETTE[0]], [0.5, "#b9a7b5"], [1, PALETTE[1]]];
 
 // Charts run from left to right in every language, so Arabic that is mixed with digits or other words is given its own direction.
-const directed = (text) => (/^\P{L}*\p{sc=Arabic}/u.test(text) && /[^\p{sc=Arabic}\p{M} ]/u.test(text) ? `\u202b${text}\u202c` : String(text));
+const directed = (text) => (/^\P{L}*[\p{sc=Arabic}\u200f]/u.test(text) && /[^\p{sc=Arabic}\p{M} ]/u.test(text) ? `\u202b${text}\u202c` : String(text));
 
 // Plotly reads tags and entities in every label.
 const asText = (text) => directed(text).replace(/[&<>%]/g, (mark) => `&#${mark.charCodeAt(0)};`);

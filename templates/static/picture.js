@@ -22,7 +22,7 @@ async function svgOf(chart, { title, notes, source }) {
   const text = (line, offset, size, style) => svgElement("text", { x: place(offset, 0), y, "font-size": size, direction: mirrored ? "rtl" : "ltr", ...style }, line);
   function write(paragraph, size, style = { fill: MUTED }) {
     for (const line of paragraph ? wrapped(paragraph, 0.92 * inner, size) : []) {
-      y += 1.35 * size;
+      y += 1.5 * size;
       parts.push(text(line, 0, size, style));
     }
   }

@@ -106,6 +106,9 @@ def latin(texts):
 def test_nothing_in_an_arabic_page_workbook_or_slides_is_english(in_arabic, opened):
     page = opened(in_arabic.folder / "report.html", width=375)
     assert page.evaluate("[document.dir, document.documentElement.scrollWidth]") == ["rtl", 375]
+    plot, ticks = page.locator("#summary .plot"), page.locator("#summary .ytick text")
+    plot.scroll_into_view_if_needed()
+    assert ticks.last.bounding_box()["x"] >= plot.bounding_box()["x"]
     printed(page).evaluate(
         "document.querySelectorAll('script, pre, code, noscript, #audit dl').forEach((each) => each.remove())"
     )

@@ -62,6 +62,7 @@ def test_users_text_stays_text_in_the_slides_and_behind_their_charts(reported):
     assert all(text in everything for text in (*names, title[:-1], '"]]>&', "One <b>. Two."))
     charts = [shape.chart for slide in slides for shape in slide if shape.has_chart]
     assert set(lines(charts[-1])["=2+2"]) == set(names)
+    assert charts[-1].value_axis.minimum_scale <= 0
     books = [openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)) for chart in charts]
     cells = [cell for book in books for row in book.active for cell in row]
     assert {*names, "=2+2"} <= {cell.value for cell in cells}

@@ -70,7 +70,7 @@ def label_of(results: Results, figure: Figure) -> Message | str:
     label: Message | str = spaced(figure.measure)
     if figure.bottom:
         label = Message("report.figure.ratio", name=label, per=spaced(figure.bottom))
-    if (unit := unit_of(results, figure).name) not in ("", spaced(figure.measure)):
+    if (unit := unit_of(results, figure).name) and not spaced(figure.measure).casefold().endswith(unit.casefold()):
         label = Message("report.figure.in_unit", name=label, unit=unit)
     if figure.top != figure.measure:
         base = next(str(each.base) for each in results.measures if each.name == figure.measure)

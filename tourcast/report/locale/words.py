@@ -108,7 +108,7 @@ class Words:
         are Unicode's embeddings, since office programs draw its newer isolates as boxes."""
         if not self._strays(text):
             return text
-        return f"\u202a{text}\u202c\u200f" if self.is_right_to_left else f"\u202b{text}\u202c\u200e"
+        return f"\u200f\u202a{text}\u202c\u200f" if self.is_right_to_left else f"\u202b{text}\u202c\u200e"
 
 
 def has_right_to_left(text: str) -> bool:

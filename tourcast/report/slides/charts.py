@@ -61,12 +61,12 @@ def add_chart(slide: Any, chart: View, place: tuple[int, int, int, int], words: 
     labels = chart["x"] if is_bars else sorted({period for layer in layers for period in layer["x"]})
     drawn = [each for layer in layers for each in _series(layer, labels, words)]
     drawn.sort(key=lambda each: each.layer.get("mark") != "band")
-    if not labels:
+    if not any(value is not None for each in drawn for value in each.values):
         return
     data: Any = _TextStaysText()  # type: ignore[no-untyped-call]
     data.categories = [writable(label) for label in labels]
     for each in drawn:
-        data.add_series(writable(each.name), each.values)
+        data.add_series(_directed(writable(each.name), words), each.values)
     frame = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED if is_bars else XL_CHART_TYPE.LINE, *place, data)
     made, title = frame.chart, words(chart["title"])
     if (unit := chart.get("y_title")) and unit != title:
@@ -74,7 +74,7 @@ def add_chart(slide: Any, chart: View, place: tuple[int, int, int, int], words: 
     made.font.size, made.font.color.rgb = Pt(12), colour(MUTED)
     made.has_title, made.has_legend = bool(title), len(drawn) > 1
     if title:
-        write_into(made.chart_title.text_frame.paragraphs[0], title, words, 15, bold=True)
+        write_into(made.chart_title.text_frame.paragraphs[0], _directed(title, words), words, 15, bold=True)
     if made.has_legend:
         made.legend.position, made.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
     made.category_axis.major_tick_mark = made.value_axis.major_tick_mark = XL_TICK_MARK.NONE
@@ -104,6 +104,11 @@ def _series(layer: View, labels: Sequence[str], words: Words) -> list[_Series]:
     ]
 
 
+def _directed(text: str, words: Words) -> str:
+    """Text in a chart runs from left to right, unless it is marked otherwise."""
+    return f"\u202b{text}\u202c" if words.is_right_to_left and " " in text.replace("\xa0", " ") else text
+
+
 def _colour_of(layer: View) -> str:
     return _NAMED_COLOURS.get(layer["colour"]) or _PALETTE[layer["colour"] % len(_PALETTE)]
 
@@ -113,14 +118,17 @@ def _pattern(largest: float, words: Words) -> str:
     for size, wording in words.numbers.suffixes:
         if largest >= size:
             digits = ("#,##0" if largest >= 8 * size else "0.0") + "," * round(np.log10(size) / 3)
-            before, _, after = (f"\u202b{wording}\u202c" if words.is_right_to_left else wording).partition("{number}")
+            before, _, after = _directed(wording, words).partition("{number}")
             return f'"{before}"' * bool(before) + f'{digits}"{after}";;0'
     return "#,##0" if largest >= 100 else "0.0#"
 
 
 def _style_bars(made: Any, drawn: list[_Series], pattern: str) -> None:
     made.category_axis.reverse_order, made.value_axis.visible, made.value_axis.has_major_gridlines = True, False, False
-    made.plots[0].gap_width, made.plots[0].vary_by_categories = 40, False
+    values = [value for each in drawn for value in each.values if value is not None]
+    # Left to itself, the axis may start near the shortest bar.
+    made.value_axis.minimum_scale, made.value_axis.maximum_scale = 1.2 * min(0, *values), 1.1 * max(1e-9, *values)
+    made.plots[0].gap_width, made.plots[0].vary_by_categories = max(40, 400 // len(values)), False
     made.font.size = Pt(11)
     _skip_labels(made, 1)
     for series, each in zip(made.plots[0].series, drawn, strict=True):
@@ -141,6 +149,9 @@ def _style_lines(made: Any, drawn: list[_Series], pattern: str, skip: int) -> No
     axis.major_gridlines.format.line.color.rgb = colour(WASH)
     axis.format.line.fill.background()
     _skip_labels(made, skip)
+    if skip > 1:  # LibreOffice skips no labels, and would break each over two lines
+        made.category_axis.tick_labels.font.size = Pt(12)
+        made.category_axis._element.xpath("c:txPr/a:bodyPr")[0].set("rot", str(-45 * 60_000))
     lines, areas = made.plots[0]._element, []
     for series, each in zip(list(made.plots[0].series), drawn, strict=True):
         code = _colour_of(each.layer)
