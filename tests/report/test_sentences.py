@@ -80,6 +80,13 @@ def test_a_rebound_is_not_ranked_as_growth(reported, text_of):
     assert "assumes that demand recovers further" in summary and "stated in the spec" in summary
 
 
+def test_a_series_that_is_tiny_or_has_ended_is_not_ranked(reported, text_of):
+    years = np.arange(8.0)
+    lines = [1e6 + 1e4 * years, 1e6 + 2e4 * years, 1 + years, np.where(years < 3, 500, np.nan)]
+    summary = text_of(reported(lines, 1, forecast={"models": "drift"}).folder, "summary")
+    assert "All 3 series rise. Among the 2 largest, the fastest growth is in s001" in summary
+
+
 def test_with_no_shock_no_recovery_is_spoken_of(reported, text_of):
     assert not re.search("ecover|shock", text_of(reported(seasonal(2, 9, 1), 1).folder, "summary"))
 

@@ -80,10 +80,10 @@ def _forecast_row(outlook: Outlook, ahead: int) -> View:
 
 def growth_view(outlook: Outlook) -> View:
     """The largest series by growth, the fastest first, and how many of all series rise."""
-    results, series = outlook.results, outlook.series_by_size
+    results, series = outlook.results, outlook.running
     labels, _, start = outlook.start
     growth, gain = outlook.growth(outlook.bands), outlook.bands.point[:, -1] - start
-    largest = series[:LARGEST]
+    largest = outlook.notable[:LARGEST]
     largest = largest[np.isfinite(growth[largest])]
     largest = largest[np.argsort(-growth[largest], kind="stable")]
     moves = ratio(gain, start, otherwise=0)[series]
@@ -97,6 +97,7 @@ def growth_view(outlook: Outlook) -> View:
         "rising": (moves >= 0.005).sum(),
         "falling": (moves <= -0.005).sum(),
         "count": len(series),
+        "compared": len(outlook.notable[:LARGEST]),
         "measured_from": _measured_from(labels[series], outlook.in_trough[series]),
     }
     return view | {"chart": _growth_chart(outlook, view) if len(largest) > 1 else None}
@@ -116,7 +117,7 @@ def _measured_from(starts: Array, in_trough: Array) -> list[Message]:
 
 def _growth_chart(outlook: Outlook, growth: View) -> View:
     is_rate, switched = outlook.results.panel.measure.is_rate, len(growth["by_model"]) > 2
-    largest = [Message("report.growth.largest", count=len(growth["names"]))] * (len(growth["names"]) < growth["count"])
+    largest = [Message("report.growth.largest", count=growth["compared"])] * (growth["compared"] < growth["count"])
     return {
         "title": Message("report.growth.of_rates" if is_rate else "report.growth.of_counts", period=outlook.future[-1]),
         "note": " ".join(

@@ -16,6 +16,7 @@ from tourcast.report.locale.words import Words
 from tourcast.report.units import unit_of
 from tourcast.results.results import Results
 
+_NEGLIGIBLE = 1e-4  # of all series together
 _TROUGH = 1.2
 """A year is a trough if recovery alone is to lift it by this factor."""
 
@@ -44,6 +45,9 @@ class Outlook:
         sizes = np.nan_to_num(mean(carry_forward(results.actuals)[:, -panel.per_year :]))
         self.by_size = np.argsort(np.where(results.hierarchy.wholly_in(results.roster.ended), 1, -sizes), kind="stable")
         self.series_by_size = self.by_size[~self.is_sum[self.by_size]]
+        running = self.series_by_size[~results.hierarchy.wholly_in(results.roster.ended)[self.series_by_size]]
+        self.running, self.notable = running, running[sizes[running] >= _NEGLIGIBLE * sizes[running].sum()]
+        """The series that have not ended, and of those, the ones that are not so small as to move at any rate."""
         self.lead = 0 if self.has_total else int(self.by_size[self.by_size >= self.n_totals][0])
         self.order = np.concatenate([[self.lead], self.by_size[self.by_size != self.lead]])
         """The nodes as the page lists them."""

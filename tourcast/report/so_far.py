@@ -150,7 +150,7 @@ class _YearUnderWay:
 
     def surprises(self) -> list[Message]:
         """The series that are furthest from what was expected, in the data's units."""
-        series = self.outlook.series_by_size[~self.is_estimated[self.outlook.series_by_size]]
+        series = self.outlook.notable[~self.is_estimated[self.outlook.notable]]
         gap, share = self.so_far - self.expected, ratio(self.so_far, self.expected) - 1
         if len(series) < 2 or np.isnan(gap[series]).all():
             return []

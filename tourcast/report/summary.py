@@ -79,7 +79,7 @@ def _change(outlook: Outlook, lead: View) -> Iterator[Message]:
 def _segments(outlook: Outlook, growth: View) -> list[Message]:
     """What they are counted from comes first if it holds for all of them."""
     moves, notes = list(_moves(outlook, growth)), growth["measured_from"]
-    return moves and (notes + moves if outlook.in_trough[outlook.series_by_size].all() else moves + notes)
+    return moves and (notes + moves if outlook.in_trough[outlook.running].all() else moves + notes)
 
 
 def _moves(outlook: Outlook, growth: View) -> Iterator[Message]:
@@ -93,11 +93,11 @@ def _moves(outlook: Outlook, growth: View) -> Iterator[Message]:
     yield Message(f"report.segments.{kind}", count=count, rising=rising, falling=falling)
     rates, is_rate = growth["by_model"][0]["growth"], outlook.results.panel.measure.is_rate
     pace = "a_year" if not is_rate else "in_points" if outlook.unit.name == "%" else "in_all"
-    among = "_among" if len(names) < count else ""
+    among = "_among" if growth["compared"] < count else ""
     for kind, at, is_true in (("fastest", 0, rates[0] > 0), ("steepest", -1, rates[-1] < 0)):
         if is_true:
             rate = Message(f"report.segments.{pace}", value=rates[at])
-            yield Message(f"report.segments.{kind}{among}", name=names[at], rate=rate, count=len(names))
+            yield Message(f"report.segments.{kind}{among}", name=names[at], rate=rate, count=growth["compared"])
             among = ""
     if rates[0] > 0 and (most := int(growth["gain"].argmax())):
         yield Message("report.segments.gain", name=names[most], gain=growth["gain"][most] * outlook.unit.times)
