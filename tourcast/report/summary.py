@@ -89,7 +89,8 @@ def _moves(outlook: Outlook, growth: View) -> Iterator[Message]:
     if not rising + falling:
         yield Message("report.segments.still")
         return
-    kind = "all_rise" if rising == count else "all_fall" if falling == count else "mixed"
+    every = "both" if count == 2 else "all"
+    kind = f"{every}_rise" if rising == count else f"{every}_fall" if falling == count else "mixed"
     yield Message(f"report.segments.{kind}", count=count, rising=rising, falling=falling)
     rates, is_rate = growth["by_model"][0]["growth"], outlook.results.panel.measure.is_rate
     pace = "a_year" if not is_rate else "in_points" if outlook.unit.name == "%" else "in_all"
