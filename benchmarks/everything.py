@@ -9,6 +9,7 @@ import yaml
 from harness import ROOT, TOURCAST, run, seconds, synthetic_table
 
 import tourcast
+from tourcast.models.extras import is_available
 from tourcast.models.registry import MODEL_KINDS, built_in
 
 SIZES = {"small": (5, 5), "large": (100, 10)}
@@ -42,7 +43,7 @@ def cases() -> dict[str, dict[str, Any]]:
         f"model {kind}": {"forecast": {"models": kind}}
         if built_in(kind)
         else {"models": {"mine": ENSEMBLES[kind]}, "forecast": {"models": "mine"}}
-        for kind in MODEL_KINDS
+        for kind in filter(is_available, MODEL_KINDS)
     }
     return models | {
         f"scenario {kind}": {"scenarios": {"test": {"kind": kind, **rest}}} for kind, rest in SCENARIOS.items()

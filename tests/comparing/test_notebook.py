@@ -19,6 +19,8 @@ FORMS = {
     "month names": {"year": MONTHS.year.astype(str), "month": MONTHS.strftime("%B")},
     "years": {"year": np.arange(1960, 2014)},
     "quarters": {"date": pd.period_range("2003Q1", periods=54, freq="Q")},
+    "days": {"date": pd.date_range("2018-01-01", periods=54)},
+    "weeks": {"date": pd.date_range("2018-01-07", periods=54, freq="W")},
 }
 
 

@@ -11,6 +11,7 @@ from tourcast.scenarios.temporal import FALLBACKS
 View = dict[str, Any]
 
 _METRICS = ("mase", "mae", "crps")
+_FEWEST_STEPS_DRAWN = 4
 
 
 def of_value(results: Results, table: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +44,7 @@ def significance_view(results: Results, scenario: str) -> View | None:
         "by_step": [
             {"name": model, "x": own["step"].tolist(), "y": own["value"].tolist()}
             for model, own in by_step[by_step["metric"] == metric].groupby("model", sort=False)
-            if len(own) > 1
+            if len(own) >= _FEWEST_STEPS_DRAWN
         ],
     }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tourcast.report.outlook import Outlook
+from tourcast.report.scenarios import caveats
 from tourcast.report.significance import of_value
 from tourcast.results.results import Results
 from tourcast.results.sweep import swept_columns
@@ -23,6 +24,7 @@ def sweep_view(outlook: Outlook) -> View | None:
     period, ends = _last_forecasts(results)
     lead = results.nodes[outlook.lead]
     models = list(dict.fromkeys(model for own in ends for model, key in own if key == lead))
+    flawed = {name for each in results.variants for name, own in each.scenarios.items() if caveats(each, *own)}
     columns = swept_columns(results)
     return {
         "count": len(ends),
@@ -36,7 +38,8 @@ def sweep_view(outlook: Outlook) -> View | None:
             for at, own in enumerate(ends)
         ],
         "series": _most_moved(outlook, ends),
-        "scores": _scores(results),
+        "scores": _scores(results, flawed),
+        "has_caveats": bool(flawed),
     }
 
 
@@ -65,7 +68,7 @@ def _most_moved(outlook: Outlook, ends: list[dict[tuple[str, tuple[str, ...]], f
     return sorted(rows, key=lambda row: row[2] / row[4])[:_SERIES_LISTED]
 
 
-def _scores(results: Results) -> list[list[Any]]:
+def _scores(results: Results, flawed: set[str]) -> list[list[Any]]:
     """For each scenario and model: its score's range, and in how many variants it was the best."""
     tables = [of_value(each, each.metrics).assign(variant=at) for at, each in enumerate(results.variants)]
     table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
@@ -73,6 +76,6 @@ def _scores(results: Results) -> list[list[Any]]:
     loss = table["value"] * np.where(table["metric"] == "accuracy", -1, 1)
     table = table.assign(won=loss == loss.groupby([table["variant"], table["scenario"]]).transform("min"))
     return [
-        [scenario, model, *_span(own["value"].tolist()).values(), int(own["won"].sum())]
+        [scenario + "*" * (scenario in flawed), model, *_span(own["value"].tolist()).values(), int(own["won"].sum())]
         for (scenario, model), own in table.groupby(["scenario", "model"], sort=False)
     ]

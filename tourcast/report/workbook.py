@@ -26,6 +26,7 @@ from tourcast.results.tables import measure_column, series_history
 from tourcast.spec.checks import BASELINE
 
 MOST_CELLS = 2_500_000
+_OF_SCORES = ("metrics", "scores", "sweep")
 MOST_CELLS_OF = {"history": 150_000} | dict.fromkeys(
     ("predictions", "shocks", "changes", "parameters", "scores", "convergence", "sweep_forecast"), 50_000
 )
@@ -107,7 +108,7 @@ def _table(results: Results, name: str) -> list[_Column] | None:
         )
         for heading, values in table.items()
     ]
-    if name in ("metrics", "predictions"):
+    if name in (*_OF_SCORES, "comparisons", "predictions"):
         labels = {key: ", ".join(caveats(results, *scenario)) for key, scenario in results.scenarios.items()}
         if any(labels.values()):
             columns.append(_Column("not forecast accuracy", table["scenario"].map(labels).to_numpy()))
@@ -180,9 +181,9 @@ def _look(values: Array, name: str, is_mixed: bool) -> tuple[str, int]:
     if values.dtype.kind != "f":
         return "General", max((len(str(value)) for value in values[:: len(values) // 200 + 1]), default=0)
     largest = np.abs(values[np.isfinite(values)]).max(initial=0)
-    if largest >= 1000 and is_mixed and name != "metrics":  # such as spending above a length of stay
+    if largest >= 1000 and is_mixed and name not in _OF_SCORES:  # such as spending above a length of stay
         return "[<1000]#,##0.00;#,##0", max(len(f"{largest:,.0f}") + 1, 9)
-    pattern = "#,##0.000" if name == "metrics" or largest < 10 else "#,##0.0" if largest < 1000 else "#,##0"
+    pattern = "#,##0.000" if name in _OF_SCORES or largest < 10 else "#,##0.0" if largest < 1000 else "#,##0"
     return pattern if largest >= 0.1 else "General", max(len(f"{largest:,.0f}") + len(pattern) - 4, 9)
 
 
