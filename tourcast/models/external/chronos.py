@@ -30,6 +30,7 @@ class Chronos(Model):
     )
 
     feature_fields = ("events", "holidays", "use", "driver_lags")
+    takes_days = True
 
     def located(self, path_of: Callable[[str], Path]) -> Self:
         if self.folder is None:
