@@ -53,7 +53,10 @@ def main() -> None:
     values, truth = table.to_numpy()[:, :-HORIZON], table.to_numpy()[:, -HORIZON:]
     past = Panel(values, Timeline(MONTHLY, 12 * 2007, 12 * 2019), ("series",), tuple((key,) for key in table.index))
     scale = np.abs(values[:, 12:] - values[:, :-12]).mean(axis=1)
-    for kind, loop in ("prophet", partial(timed, partial(prophet_loop, past))), ("arimax", partial(arima_loop, past, peer)):
+    for kind, loop in (
+        ("prophet", partial(timed, partial(prophet_loop, past))),
+        ("arimax", partial(arima_loop, past, peer)),
+    ):
         model = built_in(kind)
         model.forecast(past.select(slice(1)), Future(HORIZON), seed=0)  # imports
         runs = {

@@ -43,7 +43,7 @@ def main() -> None:
     found = ends.groupby([SOLVER, "seed"]).apply(lambda rows: claims(rows.droplevel([0, 1]))).astype(int)
     print(found.groupby(SOLVER).agg(["min", "max"]).T.to_string(), found.sum().to_string(), sep="\n")
     last = results.convergence.groupby("reason").last()
-    print("The spec's distance from the optimum:", (last["squared_error"] / last["least_squared_error"] - 1).max())
+    print("Distance from the optimum", (last["squared_error"] / last["least_squared_error"] - 1).round(3), sep="\n")
     print(results.metrics.query("metric == 'mase'").to_string(index=False))
     print(results.sweep.query("metric == 'mase'").groupby("model")["value"].agg(["min", "max"]).to_string())
     totals = results.forecast.query("reason == 'Total' and period <= '2025'")

@@ -18,6 +18,7 @@ from tourcast.scenarios.temporal import FALLBACKS, Rows
 if TYPE_CHECKING:
     from tourcast.results.results import Results
 
+_GROUPINGS = ("step", "fold", "series")
 _COMPARISON_COLUMNS = ["model", "against", "metric", "ratio", "p_value", "in_confidence_set"]
 
 
@@ -26,26 +27,39 @@ def scores(results: "Results") -> pd.DataFrame:
     panel, frames = results.panel, []
     keys = {name: f"key_{name}" if name in METRIC_COLUMNS else name for name in panel.key_names}
     for name, measure, result in scored(results):
-        for model, rows in result.scored_rows.items():
-            levels = results.levels if "crps" in rows else ()
-            about = {"scenario": name, "model": model, "split": "test", "measure": measure}
-            for by in ("step", "fold", *["series"] * bool(panel.key_names)) if rows["actual"].size else ():
-                group, columns = _scores_by(by, rows, levels)
-                place = key_columns(results, measure, panel.keys, group) if by == "series" else {by: group}
-                place = {keys.get(name, name): values for name, values in place.items()}
-                frames.append(pd.DataFrame({**about, "drivers": result.metrics["drivers"].iloc[0], **place, **columns}))
+        parts = [
+            _scores_by(by, model, rows, results.levels if "crps" in rows else ())
+            for model, rows in result.scored_rows.items()
+            for by in _GROUPINGS[: 2 + bool(keys)]
+            if rows["actual"].size
+        ]
+        if not parts:
+            continue
+        found = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+        step, fold, series = (found.pop(by) for by in _GROUPINGS)
+        labels = key_columns(results, measure, panel.keys, series.clip(0))
+        place = {column: labels[key].where(series >= 0) for key, column in keys.items()}
+        place |= {"step": np.where(step < 0, np.nan, step), "fold": np.where(fold < 0, np.nan, fold)}
+        about = {"scenario": name, "measure": measure, "split": "test", "drivers": result.metrics["drivers"].iloc[0]}
+        frames.append(pd.DataFrame({**about, **place, **found}))
     names = ["scenario", *measure_column(results), "model", "split", "drivers", *keys.values(), "step", "fold"]
-    return stacked(frames, [*names, "metric", "value", "n"]).astype({"step": float, "fold": float})
+    return stacked(frames, [*names, "metric", "value", "n"])
 
 
-def _scores_by(by: str, rows: Rows, levels: tuple[float, ...]) -> tuple[Array, dict[str, object]]:
+def _scores_by(by: str, model: str, rows: Rows, levels: tuple[float, ...]) -> dict[str, Array]:
+    """The groupings other than `by` read -1."""
     found = scores_by(rows[by], rows, levels)
     if rows["fallback"].any():
         fallbacks = np.bincount(rows[by], rows["fallback"])
         found[FALLBACKS] = np.where(fallbacks > 0, fallbacks, np.nan), np.bincount(rows[by])
     values, counts = (np.column_stack(each) for each in zip(*found.values(), strict=True))
     group, metric = cells = np.isfinite(values).nonzero()
-    return group, {"metric": pd.Index(list(found)).take(metric), "value": values[cells], "n": counts[cells]}
+    return {each: group if each == by else np.full(group.size, -1) for each in _GROUPINGS} | {
+        "model": np.full(group.size, model, dtype=object),
+        "metric": np.array(list(found), dtype=object)[metric],
+        "value": values[cells],
+        "n": counts[cells],
+    }
 
 
 def comparisons(results: "Results") -> pd.DataFrame:

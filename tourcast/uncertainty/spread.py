@@ -83,11 +83,10 @@ class Spread:
                 errors = np.where(np.isnan(own := self.own.at(score)), errors, own)
             return moved(centre, errors, self.offset, self.measure)
 
-        # The tail on the alternative's side is mostly the alternative's own.
-        lower, upper = (
-            furthest(side(points, tail, sign), side(self.alternative, tail / ALTERNATIVE_CHANCE, sign))
-            for furthest, sign in ((np.fmin, -1), (np.fmax, 1))
-        )
+        lower, upper = side(points, tail, -1), side(points, tail, 1)
+        if not np.isnan(self.alternative).all():  # the tail on the alternative's side is mostly the alternative's own
+            lower = np.fmin(lower, side(self.alternative, tail / ALTERNATIVE_CHANCE, -1))
+            upper = np.fmax(upper, side(self.alternative, tail / ALTERNATIVE_CHANCE, 1))
         if self.lumpy.size:
             # Where the lower bound is zero nothing can fall below it, so the whole chance of a miss lies above.
             low = quantile(self.lumps, tail)
