@@ -53,9 +53,7 @@ def under_the_null() -> None:
     for design in (6, 12, 12), (12, 12, 12), (8, 24, 12), (24, 12, 3), (48, 12, 1):
         pairs = np.mean([equally_good(2, *design).p_values[0, 1] < SIGNIFICANT for _ in range(TRIALS)])
         sets = [equally_good(5, *design).confidence_set_p_values(0).min() < SIGNIFICANT for _ in range(TRIALS // 4)]
-        print(
-            f"folds, horizon, step = {design}: test rejects {pairs:.1%}; set of five loses one {np.mean(sets):.1%}"
-        )
+        print(f"folds, horizon, step = {design}: test rejects {pairs:.1%}; set of five loses one {np.mean(sets):.1%}")
 
 
 if __name__ == "__main__":

@@ -157,3 +157,18 @@ def test_members_inherit_their_ensembles_features_and_may_add_their_own(spending
     assert lagged.features.columns(results.panel) == ("quarter", "lag_1")
     assert plain.features.columns(results.panel) == ("quarter",)
     assert not results.models["both"].prediction.drivers
+
+
+def test_on_a_large_table_a_search_keeps_every_vote_and_the_promising_stacks_with_their_errors(monkeypatch):
+    def ranked():
+        model = {"kind": "search", "pool": ["linear", "knn", "dt"], "vote_size": 2, "folds": 2}
+        scenarios = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1}}
+        table = run(seasonal(2), models={"m": model}, forecast={"models": "m"}, scenarios=scenarios).search
+        return table.set_index("candidate")["error"]
+
+    whole = ranked()
+    monkeypatch.setattr("tourcast.models.learners.search.LARGE_TABLE", 10)
+    fewer = ranked()
+    assert (len(whole), len(fewer)) == (6 + 18, 6 + 9) and fewer.equals(whole[fewer.index])
+    best_votes = whole.filter(like="vote").index[:3].str.extract(r"(\[.*\])")[0]
+    assert set(fewer.filter(like="stack").index.str.extract(r"(\[.*\])")[0]) == set(best_votes)

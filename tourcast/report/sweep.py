@@ -76,6 +76,11 @@ def _scores(results: Results, flawed: set[str]) -> list[list[Any]]:
     loss = table["value"] * np.where(table["metric"] == "accuracy", -1, 1)
     table = table.assign(won=loss == loss.groupby([table["variant"], table["scenario"]]).transform("min"))
     return [
-        [f"{scenario}*" if scenario in flawed else scenario, model, *_span(own["value"].tolist()).values(), int(own["won"].sum())]
+        [
+            f"{scenario}*" if scenario in flawed else scenario,
+            model,
+            *_span(own["value"].tolist()).values(),
+            int(own["won"].sum()),
+        ]
         for (scenario, model), own in table.groupby(["scenario", "model"], sort=False)
     ]

@@ -1,6 +1,7 @@
 """The best of every vote and every stack that a pool of learners can form."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Literal, Self
@@ -19,8 +20,8 @@ from tourcast.models.learners.stack import STACK_FOLDS, Stack, unseen_scores
 from tourcast.models.learners.table import FeatureTable
 
 MOST_CANDIDATES = 2000
-_MOST_FITTED, _MOST_HELD = 1000, 2000
-"""Rows of a fold. More would hardly reorder the candidates, and the winner is fitted to all."""
+LARGE_TABLE, _BASES_KEPT = 2000, 3
+"""Above so many rows, stacks are built on only so many sets of members. Each stack is a fit, where a vote is free."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Candidate:
 
 class Search(Ensemble):
     """Every vote and every stack that the pool can form is scored on inner folds of the training rows, and the
-    best is fitted to them all."""
+    best is fitted to them all. On a large table, stacks are built only on the most promising members."""
 
     kind: Literal["search"] = "search"
     pool: Many[Text] = Field(
@@ -72,13 +73,10 @@ class Search(Ensemble):
         folds, candidates = training.folds(self.folds), self.candidates()
         if not folds:
             return FittedVote.of([learner.fit(training, seed) for learner in self.learners], None, UNSPLIT)
-        errors = np.mean(
-            [
-                self.errors(_sample(rest, _MOST_FITTED, seed), _sample(training.take(held), _MOST_HELD, seed), seed)
-                for rest, held in folds
-            ],
-            axis=0,
-        )
+        trials = [_Trial(self.learners, rest, training.take(held), seed) for rest, held in folds]
+        if len(training) > LARGE_TABLE:
+            candidates = _promising(candidates, trials)
+        errors = np.mean([trial.errors(candidates) for trial in trials], axis=0)
         order = np.argsort(errors, kind="stable")
         best = self._model(candidates[order[0]]).fit(training, seed)
         ranked = [{**vars(candidates[index]), "error": errors[index]} for index in order]
@@ -90,20 +88,8 @@ class Search(Ensemble):
         return replace(best, details={**best.details, "search": account})
 
     def errors(self, training: FeatureTable, held: FeatureTable, seed: int) -> list[float]:
-        """Each candidate's error on one fold. The pool is fitted once; only meta-learners are fitted for each."""
-        fitted = [learner.fit(training, seed) for learner in self.learners]
-        predictions = [member.predict(held) for member in fitted]
-        scores = [member.scores(held) for member in fitted] if held.classes else predictions
-        unseen = unseen_scores(self.learners, training, STACK_FOLDS, seed) if self.stack_size else None
-
-        def predicted(candidate: Candidate) -> Array:
-            if candidate.meta is None or unseen is None:
-                return tally([predictions[i] for i in candidate.of], None, held.classes)
-            rows, earlier = unseen
-            meta = self.learners[candidate.meta].fit(rows.of_predictions([earlier[i] for i in candidate.of]), seed)
-            return meta.predict(held.of_predictions([scores[i] for i in candidate.of]))
-
-        return [held.error(predicted(candidate)) for candidate in self.candidates()]
+        """Each candidate's error on one fold."""
+        return _Trial(self.learners, training, held, seed).errors(self.candidates())
 
     def _model(self, candidate: Candidate) -> TableModel:
         of = tuple(self.pool[position] for position in candidate.of)
@@ -112,8 +98,9 @@ class Search(Ensemble):
         return Stack.model_construct(of=of, meta=self.pool[candidate.meta])
 
     def cost(self, rows: float) -> Array:
-        each = np.array([learner.cost(min(rows / 2, _MOST_FITTED)) for learner in self.learners])
+        each = np.array([learner.cost(rows / 2) for learner in self.learners])
         metas = [candidate.meta for candidate in self.candidates() if candidate.meta is not None]
+        metas = metas[: _BASES_KEPT * len(self.pool)] if rows > LARGE_TABLE else metas
         pool = each.sum(axis=0) * (1 + STACK_FOLDS * bool(metas))
         winner = np.sum([learner.cost(rows) for learner in self.learners], axis=0)
         return self.folds * (pool + each[metas].sum(axis=0)) + winner
@@ -123,8 +110,34 @@ class Search(Ensemble):
         return 1
 
 
-def _sample(table: FeatureTable, most: int, seed: int) -> FeatureTable:
-    """In the rows' own order."""
-    if len(table) <= most:
-        return table
-    return table.take(np.sort(np.random.default_rng(seed).choice(len(table), most, replace=False)))
+class _Trial:
+    """One fold. The pool is fitted once; only meta-learners are fitted for each candidate."""
+
+    def __init__(self, pool: Sequence[TableModel], training: FeatureTable, held: FeatureTable, seed: int) -> None:
+        self.pool, self.training, self.held, self.seed = pool, training, held, seed
+        fitted = [learner.fit(training, seed) for learner in pool]
+        self.predictions = [member.predict(held) for member in fitted]
+        self.scores = [member.scores(held) for member in fitted] if held.classes else self.predictions
+
+    def errors(self, candidates: Sequence[Candidate]) -> list[float]:
+        stacked = sorted({position for each in candidates if each.meta is not None for position in each.of})
+        members = [self.pool[position] for position in stacked]
+        unseen = unseen_scores(members, self.training, STACK_FOLDS, self.seed) if members else None
+
+        def predicted(candidate: Candidate) -> Array:
+            if candidate.meta is None or unseen is None:
+                return tally([self.predictions[i] for i in candidate.of], None, self.held.classes)
+            rows, earlier = unseen
+            inputs = rows.of_predictions([earlier[stacked.index(i)] for i in candidate.of])
+            meta = self.pool[candidate.meta].fit(inputs, self.seed)
+            return meta.predict(self.held.of_predictions([self.scores[i] for i in candidate.of]))
+
+        return [self.held.error(predicted(candidate)) for candidate in candidates]
+
+
+def _promising(candidates: list[Candidate], trials: Sequence[_Trial]) -> list[Candidate]:
+    """Every vote, and the stacks of the members that do best as a vote."""
+    bases = list(dict.fromkeys(each.of for each in candidates if each.meta is not None))
+    errors = np.mean([trial.errors([Candidate(of) for of in bases]) for trial in trials], axis=0)
+    kept = {bases[position] for position in np.argsort(errors, kind="stable")[:_BASES_KEPT]}
+    return [each for each in candidates if each.meta is None or each.of in kept]
