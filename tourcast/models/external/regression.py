@@ -42,7 +42,7 @@ class SeriesRegression(Model):
         unlagged = np.arange(now) < max((lag for _, lag in self.features.driver_columns(past).values()), default=0)
         paths, slopes = np.full((past.n_series, length), np.nan), np.full((len(columns), past.n_series), np.nan)
         unsettled = np.zeros(past.n_series, dtype=bool)
-        with one_quiet_thread():
+        with one_quiet_thread("scipy.linalg"):
             for row, values in enumerate(np.where(unlagged, np.nan, past.values)):
                 seen = np.flatnonzero(~np.isnan(values))
                 if seen.size < _LEAST_VALUES:

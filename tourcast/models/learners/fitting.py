@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -49,15 +50,14 @@ def joined_details(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 @contextmanager
-def one_quiet_thread() -> Iterator[None]:
+def one_quiet_thread(library: str = "sklearn.ensemble") -> Iterator[None]:
     """Sums are then taken in one order on any machine. The engine's own limit misses a library that is first
     loaded inside a step."""
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+    with _thread_pools(library).limit(limits=1), warnings.catch_warnings(action="ignore"):
         yield
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
-    import sklearn.ensemble  # noqa: F401  (loads OpenMP and SciPy's BLAS, which the controller must find)
-
+def _thread_pools(library: str) -> ThreadpoolController:
+    import_module(library)  # loads the OpenMP and BLAS that the controller must find
     return ThreadpoolController()
