@@ -156,3 +156,23 @@ def test_init_reads_real_days(shared, tmp_path, file, count):
     spec = init_spec(shared / "data" / file, tmp_path / "days.yaml").spec_file
     assert yaml.safe_load(spec.read_text())["series"]["frequency"] == "daily"
     assert tourcast.plan(spec).panel.n_periods == count
+
+
+@pytest.mark.parametrize(
+    "shut",
+    [
+        (DATES.day_of_week < 5) & DATES.month.isin([1, 2, 3]),
+        (DATES.day_of_week == 0) & (DATES > "2025-01-01") & (DATES < "2025-04-22"),
+        ~DATES.day_of_week.isin([0, 2, 4]),
+    ],
+    ids=["weekdays in winter", "Mondays of late", "all but three weekdays"],
+)
+def test_a_weekday_that_is_blank_week_after_week_is_closed(plan, shut):
+    read = by_name(plan({"period": DATES[~shut], "value": VALUES[~shut]}))
+    assert (read.to_numpy() == np.where(shut, 0, VALUES)).all()
+
+
+def test_a_month_that_lacks_a_day_every_year_is_missing_and_not_closed(plan):
+    dates = pd.date_range("2021-01-01", "2024-12-31").drop(["2021-07-03", "2022-07-19", "2023-07-08", "2024-07-30"])
+    read = by_name(plan({"period": dates, "value": 100}, {"frequency": "monthly"}))
+    assert list(read.index[read.isna()]) == [f"{year}-07" for year in range(2021, 2025)]

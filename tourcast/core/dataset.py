@@ -21,6 +21,8 @@ class Dataset:
     """The value, the drivers and the weight, by name."""
     arrays: Mapping[str, Array]
     """For each measure, series × period, with NaN for missing."""
+    partly_known: tuple[int, ...] = ()
+    """The ordinals of the periods that have no sum because they lack a part. Those are gaps, and never closures."""
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.keys):,} series and {len(self.timeline):,} periods: {', '.join(self.measures)}>"

@@ -9,13 +9,13 @@ from tourcast.core.panel import Panel
 _YEARS_BLANK = 2  # running, for a season that never had a figure; one more for a season that once had
 
 
-def with_closed_seasons(panel: Panel) -> tuple[Panel, tuple[Notice, ...]]:
+def with_closed_seasons(panel: Panel, partly_known: tuple[int, ...] = ()) -> tuple[Panel, tuple[Notice, ...]]:
     """A season that is blank year after year is zero, for as long as the series goes on."""
     year, seen = panel.timeline.season_length, ~np.isnan(panel.values)
     if panel.measure.is_rate or year == 1 or seen.all() or panel.timeline.counts_days:  # those are read so
         return panel, ()
     latest, position = latest_seen(seen), np.arange(panel.n_periods)
-    blank = ~seen & (latest >= 0) & (run_lengths(~seen) < year)
+    blank = ~seen & (latest >= 0) & (run_lengths(~seen) < year) & ~np.isin(panel.timeline.ordinals, partly_known)
     blanks, figures = (by_cycle(1.0 * each, year).swapaxes(1, 2) > 0 for each in (blank, seen))
     blanks &= np.arange(blanks.shape[-1]) > latest_seen(figures)[..., -1:]
     was_open, count = any_in_row(figures), blanks.sum(axis=-1)

@@ -48,7 +48,7 @@ def read_inputs(spec: Spec, data: Path | Frame | None) -> Inputs:
     in_file = [name for name, driver in series.drivers.items() if driver.data is None]
     panel = dataset.panel(series.value, in_file, [name for name in in_file if series.drivers[name].future == KNOWN])
     span = slice(panel.start - dataset.timeline.start, panel.stop - dataset.timeline.start)
-    panel, notices = with_closed_seasons(panel)
+    panel, notices = with_closed_seasons(panel, dataset.partly_known)
     columns = {
         name: np.where(np.isnan(dataset.arrays[name][:, span]) & (panel.values == 0), 0, dataset.arrays[name][:, span])
         for name in spec.measures

@@ -33,4 +33,15 @@ def left_blank(values: Array, timeline: Timeline) -> Array:
             # Where other days go missing too, a date may be blank a few years running by chance.
             others = (brief & ~closed & (times[:, codes] == 0)).sum(axis=1) / started.sum(axis=1)
             closed |= ((times > 0) & (others[:, None] ** times < _BY_CHANCE))[:, codes] & brief
+        closed |= _week_after_week(brief & ~closed, started)
     return closed & blank
+
+
+def _week_after_week(brief: Array, started: Array) -> Array:
+    """Weekdays that are blank for a time, as in the low season or since the opening hours changed."""
+    weeks = np.zeros(brief.shape, dtype=int)
+    for weekday in range(WEEK):
+        weeks[:, weekday::WEEK] = run_lengths(brief[:, weekday::WEEK])
+    lasting = weeks >= _WEEKS_BLANK
+    others = (brief & ~lasting).sum(axis=1) / started.sum(axis=1)
+    return np.asarray(lasting & (others[:, None] ** weeks < _BY_CHANCE))

@@ -42,7 +42,8 @@ def summed_to(dataset: Dataset, wanted: Frequency, value: str) -> tuple[Dataset,
     summed = replace(dataset, timeline=timeline.touched(wanted), arrays=arrays)
     seen = np.nansum(timeline.grouped(1.0 * ~np.isnan(dataset.arrays[value]), wanted), axis=-1) > 0
     if (partial := seen & np.isnan(arrays[value])).any():
-        periods = [summed.timeline.name(ordinal) for ordinal in summed.timeline.ordinals[partial.any(axis=0)]]
+        summed = replace(summed, partly_known=tuple(summed.timeline.ordinals[partial.any(axis=0)].tolist()))
+        periods = list(map(summed.timeline.name, summed.partly_known))
         labels = dataset.labels(any_in_row(partial))
         notices.append(Notice.of("partial_periods", labels, whole=wanted.noun, part=own.noun, periods=periods))
     return summed, notices

@@ -53,7 +53,8 @@ def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Dataset, lis
     arrays = {name: np.where(np.isnan(array), summed[name], array) for name, array in dataset.arrays.items()}
     arrays[series.value][partial] = np.nan
     if partial.any():
-        periods = [dataset.timeline.name(ordinal) for ordinal in dataset.timeline.ordinals[partial.any(0)]]
+        dataset = replace(dataset, partly_known=tuple(dataset.timeline.ordinals[partial.any(0)].tolist()))
+        periods = list(map(dataset.timeline.name, dataset.partly_known))
         labels = dataset.labels(partial.any(1))
         notices.append(Notice.of("partial_periods", labels, whole=wanted.noun, part=finest.noun, periods=periods))
     return replace(dataset, arrays=arrays), notices
