@@ -77,7 +77,7 @@ def _count_numbers(grid: Grid) -> int:
 def _read(grid: Grid, shapes: dict[Grid, Shape], draft: Sections) -> tuple[Sections, Reading]:
     refuse_any_unsaved(grid)  # which columns matter cannot be judged while some have no figures
     guess_layout(grid, shapes[grid], draft)
-    grids = choose_sheets(draft, grid, list(shapes))
+    grids = choose_sheets(draft, grid, shapes)
     if grid.sheet:
         draft.data["sheet"] = [one.sheet for one in grids]
     with _draft_shown(draft, grid.file):

@@ -6,13 +6,15 @@ import numpy as np
 
 from tourcast.core.arrays import Array
 from tourcast.core.messages import Message
+from tourcast.core.timeline import DAILY, WEEKLY
 from tourcast.init import vocabulary
 from tourcast.init.continuity import check_one_run, check_years_run
 from tourcast.init.draft import Sections
 from tourcast.init.keys import KeyCandidate, choose_keys
 from tourcast.init.measures import OFTEN
 from tourcast.init.naming import ColumnNames
-from tourcast.init.periods import WHOLE, YEAR, choose_period_columns, counting_days, part_given
+from tourcast.init.periods import MONTH, WHOLE, YEAR, choose_period_columns, counted_like, counting_days, part_given
+from tourcast.reading.cells.day_text import counted_by
 from tourcast.reading.cells.grid import Cells, Grid, column_name
 from tourcast.reading.cells.labels import words
 from tourcast.reading.cells.period_text import any_period
@@ -66,6 +68,7 @@ class _Layout:
         series = self.draft.series
         series["value"] = self.names.new("value")
         parts = {row: part_given(self.header.texts[row][at] for at in block) for row in self.shape.period_rows}
+        parts |= self._days_across(block, self.draft.period_parts | set(parts.values()))
         self.draft.period_parts |= set(parts.values())
         series["keys"] = self._keys(block.tolist(), [])
         for row in self.header.levels(block):
@@ -75,6 +78,15 @@ class _Layout:
         self.draft.layout = Message(
             "init.facts.periods_across" if self.shape.period_rows else "init.facts.series_across"
         )
+
+    def _days_across(self, block: Array, parts: set[str]) -> dict[int, str]:
+        """The header row that numbers the days of the months, or the weeks of the years, that the table names."""
+        row, wanted = self.header.main, DAILY if MONTH in parts else WEEKLY
+        texts = [self.header.texts[row][at] for at in block]
+        if WHOLE in parts or not all(text.isdecimal() and len(text) <= 2 for text in texts):
+            return {}
+        numbers = np.repeat(list(map(int, texts)), self.numeric[:, block].sum(0))
+        return {row: wanted.noun} if counted_like(numbers) == wanted.noun else {}
 
     def _long(self, measures: list[int]) -> None:
         self._need(measures)
@@ -199,6 +211,8 @@ class _Layout:
         return year.joined(cells).codes[:, 0], dated[cells.codes[:, 0]]
 
     def _period_name(self, at: int, part: str) -> str:
+        if part in (DAILY.noun, WEEKLY.noun) and not counted_by(self.header.names[at]):
+            return self.names.alias(part, at)  # only its name makes a number a day or a week
         # Above a stack of metadata, the corner cell describes its row, not its column.
         if len(self.shape.above) > 2 and not vocabulary.is_period(self.header.names[at]):
             return self.names.alias(part, at)

@@ -4,24 +4,28 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tourcast.core.timeline import WEEKLY
+from tourcast.core.arrays import Array
+from tourcast.core.timeline import DAILY, WEEKLY
 from tourcast.init.vocabulary import interest, is_period
+from tourcast.reading.cells.day_text import counted_by, days_in_column, numbered_days
 from tourcast.reading.cells.eras import with_split_years_in_full
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.period_text import any_period
 from tourcast.reading.layout.header import Header
 from tourcast.reading.layout.shape import Shape
-from tourcast.reading.records.days import counted_by, numbered_days
 from tourcast.reading.records.period_columns import counts_per_year
 
 WHOLE, YEAR, QUARTER, MONTH = "period", "year", "quarter", "month"
 
 _COLUMNS_TRIED = 20
+_LAST_IS_RARE = 0.65
 
 
-def part_given(texts: Iterable[str]) -> str:
+def part_given(texts: Iterable[str], name: str = "") -> str:
     """`period` for cells that say it all, or else the part of a period that they give."""
-    parts = [part for text in with_split_years_in_full(list(texts)) if (part := any_period(text))]
+    texts = list(texts)
+    days = [part for part in days_in_column(name, texts).values() if part and (part.year or part.per_year == 12)]
+    parts = days or [part for text in with_split_years_in_full(texts) if (part := any_period(text))]
     within = [part for part in parts if part.per_year != 1]
     if not within:
         return YEAR
@@ -37,7 +41,7 @@ def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int
     likeliest = sorted(labels, key=lambda at: (len(set(labels[at]) - {""}) < 2, not is_period(header.names[at])))
     first: dict[str, int] = {}
     for at in likeliest:
-        part = part_given(labels[at])
+        part = part_given(labels[at], header.names[at])
         # Nor is one that always holds a code such as I the first quarter.
         if part in (WHOLE, YEAR) or len(set(labels[at]) - {""}) > 1 or is_period(header.names[at]):
             first.setdefault(part, at)
@@ -48,7 +52,7 @@ def choose_period_columns(header: Header, shape: Shape, body: Cells) -> dict[int
     if WHOLE in first and (YEAR not in first or len(labels[first[WHOLE]]) >= len(labels[first[YEAR]])):
         return {first[WHOLE]: WHOLE}
     chosen = {first[YEAR]: YEAR} if YEAR in first else {}
-    counting = counting_days(header, body) if chosen else {}
+    counting = counting_days(header, body) if chosen or shape.period_rows else {}
     if WEEKLY.noun in counting:
         return chosen | {counting[WEEKLY.noun]: WEEKLY.noun}
     if all(part_given(header.texts[row]) == YEAR for row in shape.period_rows):
@@ -66,7 +70,22 @@ def counting_days(header: Header, body: Cells) -> dict[str, int]:
             labels = [body.labels[code] for code in np.unique(body.codes[:, at])]
             if sum(map(bool, numbered_days(name, labels).values())) > 12:
                 found[frequency.noun] = at
+    numeric = body.numeric
+    for at in np.flatnonzero(numeric.any(0))[:_COLUMNS_TRIED].tolist():
+        noun = counted_like(body.numbers.by_mark["."][body.codes[numeric[:, at], at]])
+        if noun and not interest(header.names[at]):
+            found.setdefault(noun, at)
     return found
+
+
+def counted_like(numbers: Array) -> str | None:
+    """`day` or `week`, given a number for each figure. They run to 31 or to 53 as the codes of provinces may, but many
+    months have no 31st day, and most years no 53rd week."""
+    if not len(numbers) or not 1 <= numbers.min() <= numbers.max() <= 53 or (numbers % 1).any():
+        return None
+    counts = np.bincount(numbers.astype(int))[1:]
+    is_calendar = counts.all() and counts[-1] <= _LAST_IS_RARE * np.median(counts) < counts[:28].min()
+    return {31: DAILY.noun, 53: WEEKLY.noun}.get(len(counts)) if is_calendar else None
 
 
 def _years(labels: list[str]) -> set[int]:

@@ -57,7 +57,7 @@ is_other_period = Hint(
 )
 is_observation = Hint(r"^obs value")
 is_unit = Hint(r"^(units?|uom|unit measure|units? of measure\w*|unidad\w*|unite|einheit|birim)( .*)?$")
-is_scale = Hint(r"^unit mult")
+is_scale = Hint(r"^unit mult|^scalar id$")
 is_count = Hint(r"nr|number|numero|nombre|anzahl|count|persons?|ps|ths|thousands?")
 is_relative = Hint(r"pch?|pp|pt|rt|p ?t?hab|per|index|ix|i\d\d")
 names_measures = Hint(

@@ -1,4 +1,4 @@
-"""The names of the months, in the main languages."""
+"""The names of the months and the weekdays, in the main languages."""
 
 import re
 from functools import cache
@@ -20,6 +20,20 @@ _NOT_OF_THE_NAME = re.compile(r"^de |^d’|[\s.]")
 def month_number(name: str) -> int | None:
     """1 to 12 for a name that has been through `plain` and has no spaces or full stops."""
     return _BY_PREFIX.get(name) or (_in_other_languages().get(name) if len(name) > 1 else None)
+
+
+def is_weekday(name: str) -> bool:
+    """For a word that has been through `plain`."""
+    return name in _weekdays()
+
+
+@cache
+def _weekdays() -> frozenset[str]:
+    from babel.dates import get_day_names
+
+    locales = [*_LOCALES.split(), "en", "ja", "ko", "zh"]
+    tables = (get_day_names(width, locale=locale) for locale in locales for width in ("wide", "abbreviated"))
+    return frozenset(plain(name).removesuffix("-feira").rstrip(".") for table in tables for name in table.values())
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tourcast.reading.cells.eras import YearKind, full_year, in_common_era, split_year_start, without_fiscal_year
 from tourcast.reading.cells.labels import TOTAL_WORDS, plain
-from tourcast.reading.cells.month_names import month_number
+from tourcast.reading.cells.month_names import is_weekday, month_number
 
 YEARS = range(1800, 2200)
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -18,17 +18,24 @@ QUARTER_WORDS = (
     "квартал|кв|الربع|ربع|ไตรมาส|ไตรมาสที่|季度|季|四半期|분기"
 )
 MONTH_WORDS = "m|mm|month|mes|mois|mese|monat|maand|manad|maned|ay|bulan|thang|месяц|الشهر|شهر|เดือน|月|월"
-WEEK_WORDS = "week|semana|semaine|settimana|woche|kalenderwoche|vecka|hafta|неделя|الاسبوع|اسبوع|週|周"
-DAY_WORDS = "day|dia|jour|giorno|tag|dag|gun|день|اليوم|يوم|日"
+WEEK_WORDS = (
+    "week|semana|setmana|semaine|settimana|woche|kalenderwoche|vecka|uke|uge|viikko|vika|tydzien|tyden|tjedan|teden|"
+    "saptamana|hafta|minggu|неделя|седмица|εβδομαδα|الاسبوع|اسبوع|สัปดาห์|週|周|주"
+)
+DAY_WORDS = "day|dia|jour|giorno|tag|dag|paiva|dzien|den|dan|nap|gun|hari|день|ден|ημερα|اليوم|يوم|วัน|日|일"
+DATE_WORDS = "date|datum|dato|data|fecha|tarih|tanggal|дата|التاريخ|วันที่|日付|日期|날짜"
 # A lone W and a number may well be a postcode.
 _WEEK = re.compile(rf"(?:(\d{{4}})[-/ ]*(?:w|wk|(?:{WEEK_WORDS}))|(?:{WEEK_WORDS}))[-. ]*(\d\d?)")
 _WEEK_FIRST = re.compile(rf"(?:w|wk|{WEEK_WORDS})[-. ]*(\d\d?)[-/, ]+(\d{{4}})")
+# As Norway's, Sweden's, France's and Germany's offices write weeks. With one digit, S is a half-year and KW a quarter.
+_WEEK_CODE = re.compile(r"(\d{4})[-/ ]?(?:[uvs]|kw ?)(\d\d)|kw ?(\d\d)[-/ ](\d{4})")
+_UNIT_OF_DATE = re.compile(f"{YEAR_WORDS}|{MONTH_WORDS}|{DAY_WORDS}|d")
 _AFTER_WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?[.,]* (.+)")
 _SPAN_OF_DATES = re.compile(r"(\d{4}-\d\d-\d\d) ?(?:/|-|–|to) ?(\d{4}-\d\d-\d\d)")
 _WHOLE_YEAR = re.compile(f"annual|anual|annuel|yearly|yillik|jj|年計|{YEAR_WORDS}|{TOTAL_WORDS}")
 _QUARTER, _MONTH = re.compile(QUARTER_WORDS), re.compile(MONTH_WORDS)
 # Ordinal endings, small words, and flags for provisional or revised figures.
-_IGNORED = re.compile("st|nd|rd|th|er|eme|e|o|de|del|of|to|a|x|p|r|prov|provisional|第|г")
+_IGNORED = re.compile("st|nd|rd|th|er|eme|e|o|de|del|of|to|a|x|p|r|prov|provisional|第|г|feira")
 _ROMAN = {text: n for n, text in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}  # noqa: SIM905
 _ORDINALS = {
     word: n
@@ -78,6 +85,8 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
         return of_week(week[1], week[2])
     if week := _WEEK_FIRST.fullmatch(text):
         return of_week(week[2], week[1])
+    if (week := _WEEK_CODE.fullmatch(text)) and ("kw" not in text or int(week[2] or week[3]) > 4):
+        return of_week(week[1] or week[4], week[2] or week[3])
     if number := _FORMATTED_AS_NUMBER.fullmatch(text):
         text = re.sub(r"\D", "", number[1])
     if coded := _CODE_AND_NAME.fullmatch(text):
@@ -96,6 +105,8 @@ def parse_period(text: str, date_order: str = "dmy") -> Part | None:
     if _STRAY_NUMBER.fullmatch(text):
         return None
     part = _in_words(letters, digits) if letters else _in_digits(digits, date_order)
+    if part is None and letters and len(digits) in (2, 3):
+        part = _date_among_words(letters, digits, date_order)
     if part is None or (kind and part.day):
         return None
     return part._replace(year_kind=kind, buddhist=buddhist)
@@ -110,8 +121,12 @@ def parse_serial_date(text: str, from_1904: bool) -> Part | None:
     """A spreadsheet's count of days, if it falls on the first or last day of a month."""
     if not (len(text) == 5 and text.isdecimal()):
         return None
-    day = (_EPOCH_1904 if from_1904 else _EPOCH) + datetime.timedelta(int(text))
+    day = serial_day(int(text), from_1904)
     return of_date(day) if 1 in (day.day, (day + datetime.timedelta(1)).day) else None
+
+
+def serial_day(number: int, from_1904: bool) -> datetime.date:
+    return (_EPOCH_1904 if from_1904 else _EPOCH) + datetime.timedelta(number)
 
 
 def time_of_day(text: str) -> tuple[datetime.timedelta, datetime.timedelta | None] | None:
@@ -174,6 +189,16 @@ def _in_words(letters: list[str], digits: list[str]) -> Part | None:
             year = _year(numbers.pop())
         return _within(year, per_year, int(numbers[0])) if len(numbers) == 1 else None
     return _of_month_names(rest, year, others)
+
+
+def _date_among_words(letters: list[str], digits: list[str], date_order: str) -> Part | None:
+    """A date with its weekday, or with a word for the unit after each number, as in 2025年7月14日 and 2025M07D14."""
+    if len(digits) == 3:
+        units = len(digits[0]) == 4 and all(_UNIT_OF_DATE.fullmatch(word) or is_weekday(word) for word in letters)
+        return _in_digits(digits, date_order) if units or all(map(is_weekday, letters)) else None
+    # One word at a time, since "mar" is both a Tuesday and March.
+    others = (letters[:at] + letters[at + 1 :] for at, word in enumerate(letters) if is_weekday(word))
+    return next((date for rest in others if rest and (date := _in_words(rest, digits)) and date.day), None)
 
 
 def _of_month_names(names: list[str], year: int, others: list[str]) -> Part | None:

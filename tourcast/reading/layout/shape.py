@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourcast.core.arrays import Array
+from tourcast.reading.cells.day_text import days_in_column
 from tourcast.reading.cells.eras import with_split_years_in_full
 from tourcast.reading.cells.grid import Cells, Grid
 from tourcast.reading.cells.labels import words
@@ -27,6 +28,7 @@ _PERIOD_WORD = re.compile(f"period|date|{YEAR_WORDS}")
 _PERIOD_PART_WORD = re.compile(f"{_PERIOD_WORD.pattern}|{QUARTER_WORDS}|{MONTH_WORDS}")
 _LIKELY_YEARS, _LIKELY_BUDDHIST_YEARS = range(1900, 2101), range(2520, 2590)
 _HEADER_ROWS = 4
+_DATE_COLUMNS = 10
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,28 @@ class _Sample:
         self.numbers = cells.numbers.by_mark["."][cells.codes]
         self.year = np.array([part.year if part else 0 for part in parts])[cells.codes]
         self.within_year = np.array([bool(part and part.per_year != 1) for part in parts])[cells.codes]
+        self._mark_days(cells, grid)
         self.period = (self.year > 0) | self.within_year
         texts = zip(cells.labels, cells.numbers.readable, strict=True)
         says_period = [not is_number and bool(_PERIOD_WORD.fullmatch(words(text))) for text, is_number in texts]
         self.says_period = np.array(says_period)[cells.codes]
         self.other_number = cells.numeric & ~self.period
         # Total, Annual and the like count neither for a column of periods nor against it.
-        self.not_period = self.filled & np.array([part is None for part in parts])[cells.codes]
+        self.not_period = self.filled & ~self.period & np.array([part is None for part in parts])[cells.codes]
+
+    def _mark_days(self, cells: Cells, grid: Grid) -> None:
+        """Dates and weeks that only their column shows, under the last of the words that head it."""
+        has_digit = np.array([any(map(str.isdecimal, label)) for label in cells.labels])
+        for at, codes in enumerate(cells.codes.T[:_DATE_COLUMNS]):
+            heading = np.flatnonzero((self.filled[:-1, at] & ~has_digit[codes[:-1]]) & has_digit[codes[1:]])
+            if not heading.size:
+                continue
+            own = codes[heading[0] + 1 :]
+            labels = [cells.labels[code] for code in np.unique(own)]
+            days = days_in_column(cells.labels[codes[heading[0]]], labels, grid.from_1904)
+            for row, code in enumerate(own if days else (), heading[0] + 1):
+                if (part := days.get(cells.labels[code])) and (part.year or part.per_year == 12):
+                    self.year[row, at], self.within_year[row, at] = part.year, True
 
 
 def find_shape(grid: Grid) -> Shape | None:

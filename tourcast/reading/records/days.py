@@ -10,28 +10,19 @@ from tourcast.core.arrays import Array
 from tourcast.core.timeline import DAILY, WEEK, WEEKLY, Frequency, day_of, first_days
 from tourcast.reading.cells.grid import Cells
 from tourcast.reading.cells.labels import words
-from tourcast.reading.cells.period_text import DATE_ORDERS, DAY_WORDS, WEEK_WORDS, Part, of_week, parse_period
+from tourcast.reading.cells.period_text import DATE_ORDERS, parse_period
 
 _SERIES_TRIED, _DATES_TRIED = 5, 400
 _NEXT_DAY = 0.3  # of the gaps: a place that opens only at weekends has half
-_NAMES = {
-    WEEKLY: re.compile(f"(iso )?({WEEK_WORDS})( (no|nr|number|of year))?"),
-    DAILY: re.compile(f"({DAY_WORDS})( of month)?"),
-}
-_WEEK_NUMBER = re.compile(r"(?:(\d{4})[-/ ]?(?=\d\d$))?w?(\d\d?)", re.I)
+_MOST_WEEKDAYS = 4  # of a place that opens on some days of the week only
+_OPENS_WEEK = re.compile(r"\b(start\w*|begin\w*|commenc\w+|from|week of|w/?c|inicio|debut|inizio|baslangic)\b")
+_CLOSES_WEEK = re.compile(r"\b(end(ing|ed)?|w/e|fin|fine|ende|bitis)\b")
 
 
-def counted_by(name: str) -> Frequency | None:
-    """For a column that is called `week` or `day`, in any of the main languages."""
-    return next((frequency for frequency, pattern in _NAMES.items() if pattern.fullmatch(words(name))), None)
-
-
-def numbered_days(name: str, labels: list[str]) -> dict[str, Part | None]:
-    """The labels that only the name of their column makes a week, or a day of the month."""
-    if (frequency := counted_by(name)) == WEEKLY:
-        return {label: of_week(*found.groups()) for label in labels if (found := _WEEK_NUMBER.fullmatch(label))}
-    numbers = [label for label in labels if frequency == DAILY and label.isdecimal() and len(label) <= 2]
-    return {label: Part(day=int(label)) if int(label) else None for label in numbers}
+def to_middle_of_week(names: Sequence[str]) -> int:
+    """The days from a date to the middle of its week, where the name of its column says that it opens or closes one."""
+    name = words(" ".join(names))
+    return WEEK // 2 * (bool(_OPENS_WEEK.search(name)) - bool(_CLOSES_WEEK.search(name)))
 
 
 def week_ordinals(year: Array, week: Array) -> tuple[Array, Array]:
@@ -59,7 +50,8 @@ def frequency_of_dates(days: Array, chosen: Array, keys: Sequence[Cells], stated
             continue
         if np.median(gaps) == WEEK:
             return WEEKLY
-        if (gaps == 1).mean() >= _NEXT_DAY or stated == DAILY.name:
+        on_set_weekdays = len(gaps) > 12 and len(np.unique(days[own] % WEEK)) <= _MOST_WEEKDAYS
+        if (gaps == 1).mean() >= _NEXT_DAY or on_set_weekdays or stated == DAILY.name:
             return DAILY
     return None
 

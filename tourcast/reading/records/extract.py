@@ -16,7 +16,7 @@ from tourcast.reading.cells.unsaved import refuse_unsaved
 from tourcast.reading.faults import Faults, refuse
 from tourcast.reading.layout.search import measure_paths
 from tourcast.reading.layout.table import Table
-from tourcast.reading.records.days import frequency_of_dates
+from tourcast.reading.records.days import frequency_of_dates, to_middle_of_week
 from tourcast.reading.records.figures import read_figures
 from tourcast.reading.records.period_columns import Periods, first_place, read_periods, spacing, spacing_notice
 from tourcast.reading.records.selection import having, measure_cells, relabelled
@@ -120,8 +120,9 @@ def _at_own_frequency(
 ) -> tuple[Array, Array]:
     """Dates may be days or weeks. Those three months apart are quarters, and those a year apart are years."""
     if short := frequency_of_dates(periods.day, kept & periods.dated, keys, series.frequency):
-        notices += [Notice.of("dates_are_weeks")] * (short == WEEKLY)
-        ordinal = np.where(periods.dated, periods.day // short.days, periods.ordinal)
+        shift = to_middle_of_week(series.period) * (short == WEEKLY)
+        notices += [Notice.of("dates_bound_weeks") if shift else Notice.of("dates_are_weeks")] * (short == WEEKLY)
+        ordinal = np.where(periods.dated, (periods.day + shift) // short.days, periods.ordinal)
         return np.where(periods.dated, np.int16(short.per_year), periods.per_year), ordinal
     monthly = periods.per_year == 12
     chosen = kept & monthly

@@ -11,6 +11,7 @@ from tourcast.core.arrays import Array, latest_seen
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.core.timeline import FREQUENCIES, WEEKLY, Frequency
+from tourcast.reading.cells.day_text import days_in_column
 from tourcast.reading.cells.eras import (
     FISCAL_WORDS,
     YEAR_AND_MORE,
@@ -31,7 +32,7 @@ from tourcast.reading.cells.period_text import (
     time_of_day,
 )
 from tourcast.reading.layout.title import stated_year
-from tourcast.reading.records.days import day_ordinals, numbered_days, order_of_days, week_ordinals
+from tourcast.reading.records.days import day_ordinals, order_of_days, week_ordinals
 from tourcast.reading.records.fiscal_years import calendar_ordinals, runs_past_december
 from tourcast.reading.records.local_dates import local_dates
 from tourcast.reading.settings import DataSettings
@@ -198,7 +199,7 @@ def _marked_fiscal(parts: list[Part], name: str, data: DataSettings) -> list[Par
 def _parts(
     grid: Grid, name: str, cells: Cells, others: list[Cells], data: DataSettings, notices: list[Notice]
 ) -> list[Part]:
-    if numbered_as := numbered_days(name, cells.labels):
+    if numbered_as := days_in_column(name, cells.labels, grid.from_1904):
         return [numbered_as.get(label, parse_period(label)) or _UNREAD if label else Part() for label in cells.labels]
     labels = _with_split_years_settled(cells.labels, others)
     if any(re.fullmatch(r"\d{4}\.0\d", label) for label in labels):
