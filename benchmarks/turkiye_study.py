@@ -42,6 +42,8 @@ def main() -> None:
     print(ends.xs("other", level="reason").groupby(SOLVER)["2031"].agg(["min", "max"]).round().to_string())
     found = ends.groupby([SOLVER, "seed"]).apply(lambda rows: claims(rows.droplevel([0, 1]))).astype(int)
     print(found.groupby(SOLVER).agg(["min", "max"]).T.to_string(), found.sum().to_string(), sep="\n")
+    totals = results.sweep_forecast.query("model == 'paper' and reason == 'Total' and period == '2031'")["forecast"]
+    print(f"The total in 2031: {totals.min():,.0f} to {totals.max():,.0f}")
     last = results.convergence.groupby("reason").last()
     print("Distance from the optimum", (last["squared_error"] / last["least_squared_error"] - 1).round(3), sep="\n")
     print(results.metrics.query("metric == 'mase'").to_string(index=False))

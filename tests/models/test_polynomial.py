@@ -85,6 +85,12 @@ def test_two_collapsed_years_do_not_hold_the_path_on_their_floor(solver):
     assert 850 <= fit(values, solver=solver).points[0, -1] < 1430
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_growth_that_would_run_away_is_held_level_and_not_sent_down(solver):
+    values = 100 + 1.5 ** np.arange(12)
+    assert fit(values, solver=solver).points[0] == pytest.approx(values[-1], rel=0.01)
+
+
 def test_a_steady_decline_is_no_collapse():
     values = 1000 * 0.9 ** np.arange(24)
     assert fit(values[:14]).points[0] == pytest.approx(values[14:], rel=1e-3)

@@ -5,6 +5,7 @@ import logging
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,7 @@ def most_probable(data: Values, start: Values, seed: int) -> dict[str, Array] | 
     """The parameters, or None if this data defeats the optimisers. Raises `BrokenTool` if Stan itself is at fault."""
     with _silenced("prophet", "prophet.models", "prophet.plot", "cmdstanpy"):
         try:
-            from prophet import Prophet
-
-            model = Prophet().stan_backend.model
+            model = _compiled()
             for algorithm in "BFGS" if data["T"] < _SHORT else "LBFGS", "Newton":
                 try:
                     return _optimised(model, data, start, algorithm, seed)
@@ -44,6 +43,13 @@ def most_probable(data: Values, start: Values, seed: int) -> dict[str, Array] | 
             reason = str(error).strip().rpartition("' failed:")[2].strip().partition("\n")[0] or type(error).__name__
             raise BrokenTool(Problem.of("stan_broken", reason=reason)) from error
     return None
+
+
+@cache
+def _compiled() -> Any:
+    from prophet import Prophet
+
+    return Prophet().stan_backend.model
 
 
 def _optimised(model: Any, data: Values, start: Values, algorithm: str, seed: int) -> dict[str, Array]:

@@ -17,8 +17,9 @@ from tourcast.models.polynomial.bounds import Bounds
 from tourcast.models.polynomial.exact import ExactSolver, solve_exactly, squared_error
 from tourcast.models.polynomial.genetic import GeneticSolver
 
-ETA_LADDER = (2, 1.5, 1, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05, 0.02)
-"""What `eta: auto` tries, loosest first."""
+ETA_LADDER = (2, 1.5, 1, 0.7, 0.5, 0.35, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02)
+"""What `eta: auto` tries, loosest first. With five terms, 0.2 is the tightest that can hold a series at its peak: one
+that runs away under every looser bound stays level, where the next would send it down by four fifths."""
 RUNAWAY = 4
 """A path is out of range above this many times the series' largest value."""
 _YEARS_CHECKED = 10
