@@ -10,6 +10,7 @@ from support import frame_of, notice_kinds, panel_of, points, run, seasonal, spe
 
 import tourcast
 from tourcast.core.forecast import Future
+from tourcast.models.extras import is_available
 from tourcast.models.features import Features
 from tourcast.models.learners.catalogue import CATALOGUE
 from tourcast.models.learners.encoding import training_table
@@ -136,7 +137,7 @@ def test_a_users_learner_works_wherever_a_built_in_one_does(spending):
     assert mine.metrics["value"].to_numpy() == pytest.approx(built.metrics["value"].to_numpy())
 
 
-@pytest.mark.parametrize("kind", CATALOGUE)
+@pytest.mark.parametrize("kind", list(filter(is_available, CATALOGUE)))
 def test_scikit_learn_takes_every_parameter_that_a_spec_may_set(kind):
     x, y = np.random.default_rng(0).normal(size=(12, 2)), np.arange(12) % 2
     few = {name: 2 for name in ("n_estimators", "max_iter") if name in CATALOGUE[kind].parameters}

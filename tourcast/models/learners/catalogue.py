@@ -168,7 +168,8 @@ CATALOGUE = {
         _SEEDED
         | {"n_estimators": _SIZE, "learning_rate": Allowed(real=(1e-6, 1)), "num_leaves": Allowed(whole=(2, 4096))}
         | {"max_depth": Allowed(whole=(-1, 1000)), "min_child_samples": Allowed(whole=(1, _MANY))}
-        | {"subsample": _SHARE, "colsample_bytree": _SHARE, "objective": Allowed(words=("l2", "l1", "huber"))}
+        | {"subsample": Allowed(real=(0.1, 1)), "colsample_bytree": _SHARE}
+        | {"objective": Allowed(words=("l2", "l1", "huber"))}
         | {"reg_alpha": Allowed(real=(0, _MANY)), "reg_lambda": Allowed(real=(0, _MANY))},
         (0.015, 4e-6),
         100,

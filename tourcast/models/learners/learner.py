@@ -68,6 +68,8 @@ class BuiltInLearner(SingleLearner):
     def _for_rows(self, count: int) -> Self:
         if "n_neighbors" in self.entry.parameters and self.params.get("n_neighbors", 5) > count:
             return self._with({"n_neighbors": count})
+        if self.params.get("subsample", 1) * count < 1:
+            return self._with({"subsample": 1})
         return self
 
     def _fit(self, training: FeatureTable, seed: int) -> Fitted:
