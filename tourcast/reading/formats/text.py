@@ -4,6 +4,7 @@ import codecs
 import re
 
 import chardet
+import numpy as np
 from chardet import EncodingEra
 
 from tourcast.core.notices import Notice
@@ -11,14 +12,18 @@ from tourcast.core.problems import InputError, Problem
 from tourcast.reading.faults import file_fault
 
 _ERAS = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # offices do not publish in DOS or mainframe code pages
-_PLAIN_BYTES_EXAMINED = 10_000
+_RARE = [f"iso8859-{part}" for part in (3, 4, 10, 14, 16)]  # nor in these, which resemble the common ones
+_BYTES_SAMPLED = 500_000
+_PHRASE = re.compile(rb"[^\d;,\t\r\n]+")
 _START = 1000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]|\0{3}")
 
 
 def as_utf8(file: str, raw: bytes, stated: str | None) -> tuple[bytes, list[Notice]]:
-    examined = _PLAIN_BYTES_EXAMINED if raw.isascii() else len(raw)  # the first accent may be in the last row
-    encoding = stated or chardet.detect(raw, encoding_era=_ERAS, max_bytes=examined, prefer_superset=False)["encoding"]
+    encoding = (
+        stated
+        or chardet.detect(_sample(raw), encoding_era=_ERAS, exclude_encodings=_RARE, prefer_superset=False)["encoding"]
+    )
     if encoding is None:
         raise file_fault(file, "not_a_table")
     try:
@@ -33,3 +38,12 @@ def as_utf8(file: str, raw: bytes, stated: str | None) -> tuple[bytes, list[Noti
         raise file_fault(file, "markup")
     guessed = not (stated or text.isascii() or encoding.lower().startswith("utf"))
     return content, [Notice.of("encoding", encoding=encoding)] * guessed
+
+
+def _sample(raw: bytes) -> bytes:
+    """Each phrase once, from the first line that has an accent, which may be the last. Digits say nothing of the
+    language, and a name that is repeated on every row would outweigh the others."""
+    telling = np.frombuffer(raw, dtype=np.int8) <= 0
+    start = raw.rfind(b"\n", 0, int(telling.argmax())) + 1 if telling.any() else len(raw)
+    lines = raw[start : start + _BYTES_SAMPLED]
+    return lines if b"\0" in lines else b" ".join(dict.fromkeys(_PHRASE.findall(lines)))  # UTF-16 cannot be cut up
