@@ -38,6 +38,9 @@ def test_weekday_and_season_carry_on_over_a_leap_day_despite_missing_and_stray_d
     results = run(table, forecast={"horizon": 90})
     assert pd.Timestamp("2024-02-29") in ahead(results).index
     assert worst(results, truth) < 0.1
+    strays = results.changes.query("reason == 'stray'")
+    assert list(strays["period"]) == ["2024-02-08"] * 2
+    assert strays["used"].to_numpy() == pytest.approx(truth.loc["2024-02-08"].to_numpy(), rel=0.3)
 
 
 def test_a_holiday_that_moves_is_followed_with_the_days_round_it():

@@ -42,6 +42,8 @@ class Forecast:
     """Series × horizon: a less likely course that the ranges should allow for. NaN for a series that has none."""
     quantiles: Mapping[float, Array] | None = None
     """Series × horizon for each of some shares, such as 0.1 and 0.9. The ranges then come from these."""
+    stand_ins: Array | None = None
+    """Series × past: what the model itself used in place of each stray value, and NaN for any other."""
 
 
 @runtime_checkable

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from tourcast.core.arrays import Array
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.panel import Panel
-from tourcast.effects.base import Effect, Removal, remove_all
+from tourcast.effects.base import Effect, Removal, Replaced, remove_all
 from tourcast.effects.calendar import LearnedCalendar
 from tourcast.effects.latest_shift import LatestShift
 from tourcast.effects.outliers import StrayValues
@@ -30,4 +32,8 @@ def cleaning_for(model: Model, calendar: Mapping[str, Array]) -> tuple[Effect, .
 def forecast_cleaned(model: Model, past: Panel, future: Future, seed: int) -> tuple[Forecast, Removal]:
     """The forecast, with the holidays restored, and what was removed for it."""
     removal = remove_all(cleaning_for(model, future.calendar), past, future.horizon)
-    return removal.restore(guarded(model, removal.usual, future, seed), future.replay_from), removal
+    made = guarded(model, removal.usual, future, seed)
+    if made.stand_ins is not None:
+        strays = Replaced.where("stray", ~np.isnan(made.stand_ins), made.stand_ins)
+        removal = removal.followed_by(Removal.of(removal.usual, future.horizon, replaced=strays))
+    return removal.restore(made, future.replay_from), removal

@@ -56,4 +56,5 @@ def _with_absent(model: Model, past: Panel, future: Future, seed: int, present: 
         replays=None if forecast.replays is None else widened(forecast.replays),
         quantiles=forecast.quantiles and {share: widened(own) for share, own in forecast.quantiles.items()},
         notices=forecast.notices,
+        stand_ins=None if forecast.stand_ins is None else widened(forecast.stand_ins),
     )

@@ -30,6 +30,8 @@ class Fit:
     """Origin × series × step. NaN for a period that is not in the fit."""
     events: dict[str, Array]
     """Each one's effect on each series, as a share."""
+    stand_ins: Array
+    """Series × past: NaN, but for a stray value."""
 
 
 def _holidays_tried(
@@ -64,6 +66,7 @@ def fit(
 
     points = np.full((len(values), future.horizon), np.nan)
     replays = np.full((len(future.replay_from), len(values), future.replay_horizon), np.nan, dtype=np.float32)
+    stand_ins = np.full((len(values), first + now), np.nan, dtype=np.float32)
     effects = {name: np.full(len(values), np.nan) for name in events}
     for group in _groups(logs, events, _STRETCH // length):
         known = np.flatnonzero(has_values(logs[group].T))
@@ -75,6 +78,7 @@ def fit(
             process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length)
             made = process.forecast(ahead, future.horizon)
             points[rows] = made[:, : future.horizon]
+            stand_ins[np.ix_(rows, first + known)] = from_log(process.stand_ins() + centre[rows], floor[rows])
             for at, name in enumerate(own, future.horizon):
                 effects[name][rows] = made[:, at]
             for replay, origin in zip(replays, np.array(future.replay_from, dtype=int) - first, strict=True):
@@ -85,6 +89,7 @@ def fit(
         from_log(points + centre, floor),
         from_log(replays + centre.astype(np.float32), floor.astype(np.float32)),
         {name: np.expm1(effect) * (1 + prior.floor) for name, effect in effects.items()},
+        stand_ins,
     )
 
 

@@ -53,6 +53,7 @@ class DayAuto(Auto):
             measure.from_unbounded(points[:, : future.horizon]),
             details=details,
             replays=measure.from_unbounded(made.replays),
+            stand_ins=measure.from_unbounded(made.stand_ins),
         )
 
 

@@ -101,10 +101,20 @@ class Conditioned:
         made[:, :horizon] += self._shift(len(self.logs))
         return self._joined(made, len(self.errors) - 1)
 
+    def stand_ins(self) -> Array:
+        """Series × period: the capped value where it is far from the given one, unless that begins a new level."""
+        used = self._joined(self.cleaned, len(self.errors) - 1)
+        is_stray = np.abs(used - self.logs.T) > _LEAST_SHIFT
+        is_stray[self._shift(len(self.logs)).any(axis=(0, 1)), self._latest(len(self.logs))] = False
+        return np.where(is_stray, used, np.nan)
+
+    def _latest(self, origin: int) -> slice:
+        return slice(max(origin - max(self.block // 4, 3), 0), origin)
+
     def _shift(self, origin: int) -> Array:
         """Variant × 1 × series: what the caps held back in most of the latest periods and in the very last ones too.
         That is no stray value but a new level, as when a border shuts."""
-        latest = slice(max(origin - max(self.block // 4, 3), 0), origin)
+        latest = self._latest(origin)
         held_back = np.nan_to_num(self.logs[latest] - self.cleaned[:, latest])
         longer, shorter = (
             np.sort(each, axis=1)[:, [each.shape[1] // 2]]
