@@ -176,3 +176,11 @@ def test_a_month_that_lacks_a_day_every_year_is_missing_and_not_closed(plan):
     dates = pd.date_range("2021-01-01", "2024-12-31").drop(["2021-07-03", "2022-07-19", "2023-07-08", "2024-07-30"])
     read = by_name(plan({"period": dates, "value": 100}, {"frequency": "monthly"}))
     assert list(read.index[read.isna()]) == [f"{year}-07" for year in range(2021, 2025)]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "zeros"), [("2023-04-01", "2024-10-31", 152), ("2023-07-01", "2024-06-30", 0)]
+)
+def test_one_blank_winter_is_closed_only_between_two_whole_summers(plan, first, last, zeros):
+    dates = pd.date_range(first, last)
+    assert (by_name(plan({"period": dates[dates.month.isin(range(4, 11))], "value": 100})) == 0).sum() == zeros

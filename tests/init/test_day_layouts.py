@@ -6,6 +6,7 @@ import pytest
 from babel.dates import format_date
 from support import workbook
 
+from tourcast.core.problems import InputError
 from tourcast.init.guessing import guess_settings
 
 DATES = pd.date_range("2023-01-01", "2024-12-31")
@@ -70,6 +71,11 @@ def test_provinces_numbered_to_31_are_no_days(tmp_path):
         31,
         12,
     )
+
+
+def test_earlier_years_beside_this_years_dates_are_no_series(tmp_path):
+    with pytest.raises(InputError, match="a year of its own"):
+        read(tmp_path, {"Date": DATES[:365], "2023": VALUES[:365], "2022": VALUES[-365:]})
 
 
 def test_sheets_of_one_year_each_are_joined_but_editions_are_not(tmp_path):

@@ -60,6 +60,16 @@ TABLES = {
         ),
         ((2, 3), "Australia", "2019", [9500, 10500, 11500]),
     ),
+    "SDMX with measures in different powers of ten": (
+        "MEASURE,REF_AREA,TIME_PERIOD,OBS_VALUE,UNIT_MULT\n"
+        + "".join(f"INB_REC,AUS,{2020 + at},9,6\nINB_ARR,AUS,{2020 + at},{at + 1},3\n" for at in range(3)),
+        ((1, 3), "OBS_VALUE", "2020", [1000, 2000, 3000]),
+    ),
+    "SDMX with the same figures seasonally adjusted": (
+        "s_adj,geo,TIME_PERIOD,OBS_VALUE\n"
+        + "".join(f"SCA,{geo},2023-0{at},2\nNSA,{geo},2023-0{at},{at}\n" for geo in ("AT", "BE") for at in (1, 2, 3)),
+        ((2, 3), "AT", "2023-01", [1, 2, 3]),
+    ),
     "Buddhist years across": (
         "จังหวัด,2563,2564,2565\nภูเก็ต,10,20,30\nกระบี่,1,2,3\n",
         ((2, 3), "กระบี่", "2020", [1, 2, 3]),

@@ -50,6 +50,13 @@ def check_time_series(file: str, panel: Panel) -> None:
     for key, labels in zip(panel.key_names, map(set, zip(*panel.keys, strict=True)), strict=True):
         if sum(map(_is_month_or_quarter, labels)) >= max(_FEWEST_SEASONS, len(labels) - 1):
             raise file_fault(file, "periods_as_series", name=key, labels=sorted(labels))
+        if panel.timeline.counts_days and len(labels) > 1 and _are_years_running(labels):
+            raise file_fault(file, "years_beside_dates", labels=sorted(labels))
+
+
+def _are_years_running(labels: set[str]) -> bool:
+    years = sorted(int(label) for label in labels if label.isdecimal() and int(label) in range(1990, 2100))
+    return len(years) == len(labels) and years[-1] - years[0] < len(years) + 2  # the pandemic's may be left out
 
 
 def _is_month_or_quarter(label: str) -> bool:

@@ -35,7 +35,8 @@ def refine(draft: Sections, table: Table) -> None:
         counts, negative = _per_label(cells, kept), _per_label(cells, below_zero & kept)
         labels = sorted({label for label, count in zip(cells.labels, counts, strict=True) if count and label})
         signed = {label for label, count in zip(cells.labels, negative, strict=True) if count}
-        if chosen := _choose_unit(draft, key, labels, signed) or _choose_measure(draft, key, labels):
+        chosen = _choose_unit(draft, key, labels, signed) or _choose_unadjusted(draft, key, labels)
+        if chosen := chosen or _choose_measure(draft, key, labels) or _choose_scale(draft, table, key, kept):
             kept = kept & having(cells, [chosen])
         else:
             in_percent = _per_label(cells, figures.percentages[figures.codes] & kept) == counts
@@ -67,23 +68,53 @@ def _choose_unit(draft: Sections, key: str, labels: list[str], signed: set[str])
     if not vocabulary.is_unit(key) or len({merit(label)[::2] for label in labels}) < 2:
         return None
     best = max(labels, key=merit)
+    return _keep_one(draft, key, best, labels, "unit")
+
+
+def _choose_unadjusted(draft: Sections, key: str, labels: list[str]) -> str | None:
+    """A seasonally adjusted series and a trend count the same visitors again."""
+    unadjusted = list(filter(vocabulary.is_unadjusted, labels))
+    if not vocabulary.is_adjustment(key) or len(unadjusted) != 1:
+        return None
+    return _keep_one(draft, key, unadjusted[0], labels, "adjusted")
+
+
+def _choose_scale(draft: Sections, table: Table, key: str, kept: Array) -> str | None:
+    """Measures that each have a power of ten of their own, such as thousands of visitors and millions of dollars."""
+    cells = table.columns[key]
+    counts = {label: count for label, count in zip(cells.labels, _per_label(cells, kept), strict=True) if count}
+    if not vocabulary.names_measures(key) or all(len(powers) < 2 for powers in _powers(table, kept).values()):
+        return None
+    best = max(counts, key=lambda label: (vocabulary.interest(label), counts[label]))
+    return _keep_one(draft, key, best, sorted(counts), "unit")
+
+
+def _keep_one(draft: Sections, key: str, best: str, labels: list[str], why: str) -> str:
     draft.series["keys"].remove(key)
     draft.add("where", key, best)
-    draft.doubts["where"] = Message("init.doubts.unit", others=[label for label in labels if label != best])
+    others = [label for label in labels if label != best]
+    draft.doubts["where"] = (
+        Message("init.doubts.unit", others=others) if why == "unit" else Message("init.doubts.adjusted", others=others)
+    )
     return best
 
 
-def _state_scale(draft: Sections, table: Table, kept: Array) -> None:
+def _powers(table: Table, kept: Array) -> dict[str, set[int]]:
     """SDMX gives each figure a power of ten in a column of its own."""
-    header = table.header
+    header, found = table.header, {}
     for at in (at for at, name in enumerate(header.names) if vocabulary.is_scale(name) and not table.across):
-        cells = header.grid.cells(table.figures.rows[kept], [at])
-        powers = {int(code) for label in cells.labels if (code := label.partition(":")[0] or "0").isdecimal()}
+        codes = (label.partition(":")[0] or "0" for label in header.grid.cells(table.figures.rows[kept], [at]).labels)
+        found[header.names[at]] = {int(code) for code in codes if code.isdecimal()}
+    return found
+
+
+def _state_scale(draft: Sections, table: Table, kept: Array) -> None:
+    for name, powers in _powers(table, kept).items():
         if len(powers) > 1:
-            raise file_fault(header.grid.file, "mixed_scales", name=header.names[at], powers=sorted(powers))
+            raise file_fault(table.grid.file, "mixed_scales", name=name, powers=sorted(powers))
         if factor := sum(10**power for power in powers if 0 < power <= _LARGEST_POWER):
             draft.data["multiply"] = factor
-            draft.doubts["multiply"] = Message("init.doubts.scale", name=header.names[at], factor=factor)
+            draft.doubts["multiply"] = Message("init.doubts.scale", name=name, factor=factor)
 
 
 def _choose_measure(draft: Sections, key: str, labels: list[str]) -> str | None:

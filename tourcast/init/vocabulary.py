@@ -57,6 +57,8 @@ is_other_period = Hint(
 )
 is_observation = Hint(r"^obs value")
 is_unit = Hint(r"^(units?|uom|unit measure|units? of measure\w*|unidad\w*|unite|einheit|birim)( .*)?$")
+is_adjustment = Hint(r"^(s adj|tsest)|adjustment|seasonal\w*")
+is_unadjusted = Hint(r"original|unadjusted|nsa|^n$|^n |(not|neither|non) seasonally|raw|brute?s?")
 is_scale = Hint(r"^unit mult|^scalar id$")
 is_count = Hint(r"nr|number|numero|nombre|anzahl|count|persons?|ps|ths|thousands?")
 is_relative = Hint(r"pch?|pp|pt|rt|p ?t?hab|per|index|ix|i\d\d")

@@ -20,6 +20,7 @@ def left_blank(values: Array, timeline: Timeline) -> Array:
     in_season = np.pad(blank & (days >= _SHORTEST_SEASON), ((0, 0), (0, 1)))
     recurs = in_season & in_season[:, before]
     recurs[:, before] |= recurs.copy()
+    recurs[:, :now] |= _between_two_seasons(in_season[:, :now], seen, timeline)
     # One day that recurs speaks for its whole run of blanks.
     closed = np.zeros_like(blank)
     for way in (1, -1):
@@ -35,6 +36,16 @@ def left_blank(values: Array, timeline: Timeline) -> Array:
             closed |= ((times > 0) & (others[:, None] ** times < _BY_CHANCE))[:, codes] & brief
         closed |= _week_after_week(brief & ~closed, started)
     return closed & blank
+
+
+def _between_two_seasons(blank: Array, seen: Array, timeline: Timeline) -> Array:
+    """One winter is enough if the file holds just the whole summers on either side, which no outage would fit."""
+    days, place = timeline.frequency.days, timeline.seasons
+    length = blank.sum(axis=1) * days
+    fits = (length >= 2 * _SHORTEST_SEASON) & (seen.sum(axis=1) * days >= 2 * (365 - length - _SHORTEST_SEASON))
+    for row in np.flatnonzero(fits):
+        fits[row] = np.isin(place[blank[row]], place[seen[row]]).sum() * days <= 2 * WEEK
+    return np.asarray(blank & fits[:, None])
 
 
 def _week_after_week(brief: Array, started: Array) -> Array:
