@@ -85,7 +85,7 @@ def _choose_scale(draft: Sections, table: Table, key: str, kept: Array) -> str |
     counts = {label: count for label, count in zip(cells.labels, _per_label(cells, kept), strict=True) if count}
     if not vocabulary.names_measures(key) or all(len(powers) < 2 for powers in _powers(table, kept).values()):
         return None
-    best = max(counts, key=lambda label: (vocabulary.interest(label), counts[label]))
+    best = max(sorted(counts), key=lambda label: (vocabulary.interest(label), counts[label]))
     return _keep_one(draft, key, best, sorted(counts), "unit")
 
 
