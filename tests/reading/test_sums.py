@@ -180,3 +180,34 @@ def test_no_label_is_taken_for_a_sum_by_chance(read, count, years, noise):
 def test_a_search_that_cannot_be_complete_says_so(notices):
     assert "sums_unchecked" in notices(markets(**countries(30, 5)), keys="market", totals=True)
     assert not notices(markets(**countries(30, 20)), keys="market", totals=True)
+
+
+def test_a_coded_region_with_one_part_counts_once(values):
+    frame = markets(LU=A, LU0=A, LU00=A, AT1=B + C, AT11=B, AT12=C, AU=D, AUT=E)
+    assert set(values(frame, keys="market", totals=True)) == {"LU00", "AT11", "AT12", "AU", "AUT"}
+
+
+def test_totals_are_found_among_few_figures_in_whole_thousands(values):
+    random = np.random.default_rng(3)
+    parts = random.uniform(5, 90, (8, 1)) * random.lognormal(0, 0.12, (8, 10))
+    series = dict(zip("ABCDEFGH", parts, strict=True)) | {"Zona": parts[:3].sum(0), "Nacional": parts.sum(0)}
+    frame = markets(**{name: each.round() for name, each in series.items()})
+    assert set(values(frame, keys="market", totals=True)) == set("ABCDEFGH")
+
+
+def test_a_subtotal_that_is_half_of_all_by_chance_is_no_grand_total(values):
+    frame = markets(A=A, B=B, Land=A + B, C=A[::-1], D=B[::-1])
+    assert set(values(frame, keys="market", totals=True)) == set("ABCD")
+
+
+def test_a_label_that_is_some_of_another_is_not_summed_with_it(values, problems):
+    frame = markets(A=A + B, C=C, **{"of which: B": B})
+    assert len(values(frame, keys="market")) == 3
+    assert "count them twice" in str(problems(frame, keys="market", totals=True)[0].fault)
+
+
+def test_a_continent_is_not_summed_with_some_of_its_countries(values, problems):
+    countries = {"France": A, "Spain": B, "United Kingdom": C, "Japan": D}
+    (found,) = problems(markets(Europe=A + B + C + E, **countries), keys="market", totals=True)
+    assert "'France', 'Spain', 'United Kingdom'" in str(found.fault)
+    assert len(values(markets(Europe=E, **countries), keys="market", totals=True)) == 5

@@ -8,6 +8,7 @@ from tourcast.core.dataset import Dataset
 from tourcast.core.notices import Notice
 from tourcast.core.panel import TOTAL
 from tourcast.core.problems import InputError, Problem
+from tourcast.reading.assemble.continents import countries_within
 from tourcast.reading.assemble.hidden_sums import ROUNDING
 from tourcast.reading.assemble.subtotals import Subtotals, find_subtotals
 from tourcast.reading.cells.labels import TOTAL_WORDS, quoted, words
@@ -15,6 +16,7 @@ from tourcast.reading.settings import SeriesSettings
 
 _GRAND = re.compile(rf"((grand|{TOTAL_WORDS}) ?)+( all .*)?|world|all( countries)?")
 _REGION = re.compile(r"europ[ea]|asia( (and )?(the )?pacific)?|africa|americas?|oceania|middle east")
+_OF_WHICH = re.compile(r"(of which|o/w|darunter|dont|di cui|de l[oa]s (cuales|que)|waarvan|varav|w tym|z toho) .*")
 _MOST_MARKETS_BESIDE_REGIONS = 3
 
 
@@ -29,6 +31,9 @@ def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[D
         if by_totals and any(labels[position] == TOTAL for labels in dataset.keys):
             _check_named_total(key, found)
         if summed:
+            _check_of_which(key, position, {labels[position] for labels in dataset.keys}, found)
+            if series.kind == "count":
+                _check_continents(dataset.select(~is_total), position, series.value)
             notices += _unproven_regions(key, {labels[position] for labels in dataset.keys} - {*found.labels})
             if not (found.conclusive or found.adds_up):
                 notices.append(Notice.of("sums_unchecked", key=key))
@@ -64,6 +69,27 @@ def _unproven_regions(key: str, labels: set[str]) -> list[Notice]:
     if not regions or len(labels) - len(regions) <= _MOST_MARKETS_BESIDE_REGIONS:
         return []
     return [Notice.of("regions_among_parts", key=key, regions=regions)]
+
+
+def _check_continents(dataset: Dataset, position: int, value: str) -> None:
+    own, key = np.array([labels[position] for labels in dataset.keys]), dataset.key_names[position]
+    labels = sorted(set(own.tolist()))
+    for region in (label for label in labels if _REGION.fullmatch(words(label))):
+        # NaN where a continent has no figure, so that nothing is held against it there.
+        values = {label: dataset.arrays[value][own == label].sum(0) for label in labels}
+        if countries := countries_within(region, values):
+            path = ("series", "keys", position)
+            raise InputError(
+                Problem.of("continent_with_countries", path, region=region, countries=countries, yaml_key=quoted(key))
+            )
+
+
+def _check_of_which(key: str, position: int, labels: set[str], found: Subtotals) -> None:
+    """A row that is some of another label, unless that label is a total and so is left out."""
+    within = sorted(label for label in labels if _OF_WHICH.fullmatch(words(label)))
+    if within and not found.labels and len(within) < len(labels):
+        path = ("series", "keys", position)
+        raise InputError(Problem.of("label_within_label", path, labels=within, yaml_key=quoted(key)))
 
 
 def _check_named_total(key: str, found: Subtotals) -> None:

@@ -18,7 +18,7 @@ _AGREEING = 0.9
 _ROUNDING_ERROR = 0.3  # the standard deviation of rounding to a whole unit
 _LEAST_DOUBT, _DOUBT_IN_GAP = 1e-4, 0.1  # as shares of the whole, and of what fills the gap
 _OWN_MOVEMENT = 3  # times the misfit
-_BY_CHANCE = 1e-4  # how often an ordinary label may pass for a sum
+_BY_CHANCE = 0.05  # a loose bound on how often an ordinary label passes for a sum: real ones do far less often
 _BALL = 4  # misfits wide: over twice what normal errors need, since the cloud is not normal
 _SPARE_FIGURES = 3
 

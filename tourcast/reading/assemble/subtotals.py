@@ -18,6 +18,7 @@ _NAMED = re.compile(
     rf"\b({TOTAL_WORDS}|subtotal)\b|計$|^(world|e[ua])$|"
     r"^(all|european union|euro area|e[ua] ?\d\d)\b(?! (other|inclusive))"
 )
+_REGION_CODE = re.compile(r"([A-Z]{2}[A-Z\d]{0,3})(?::.*)?")
 _MOST_CELLS = 500_000
 
 
@@ -31,14 +32,12 @@ class Subtotals:
     """The same in words."""
     conclusive: bool = True
     """Whether a total with no telling name would have been found."""
+    counted_twice: bool = False
+    """Whether the parts come to twice the largest total, figure by figure."""
 
     @property
     def adds_up(self) -> bool:
         return abs(self.share - 1) <= ROUNDING
-
-    @property
-    def counted_twice(self) -> bool:
-        return abs(self.share - 2) <= ROUNDING / 10
 
 
 def find_subtotals(dataset: Dataset, position: int, series: SeriesSettings, summed: bool) -> Subtotals:
@@ -60,7 +59,8 @@ def _compared(labels: list[str], values: Array, sums: Array, ordinals: Array, ti
         count=len(values),
         worst=timeline.name(ordinals[misfit.argmax()]),
     )
-    return Subtotals(labels, share, comparison)
+    twice = abs(share - 2) <= ROUNDING / 10 and np.median(np.abs(sums / values - 2)) <= 2 * ROUNDING
+    return Subtotals(labels, share, comparison, counted_twice=bool(twice))
 
 
 class _Key:
@@ -87,6 +87,8 @@ class _Key:
         if self.additive and total.any():
             typical = np.bincount(self.label, self.filled.max(1))
             total &= typical >= typical[~named].min()
+        if self.additive:
+            total |= self._above_longer_codes()
         conclusive = not self.additive or (~total).sum() <= MOST_LABELS
         if self.additive and self._may_hold_sum(~total):
             sums = self._hidden_sums(~total)
@@ -96,6 +98,19 @@ class _Key:
         if not (ranked and self.additive):
             return Subtotals(labels, np.nan, conclusive=conclusive)
         return replace(_compared(labels, *self._against(ranked[0], ~total), self.timeline), conclusive=conclusive)
+
+    def _above_longer_codes(self) -> Array:
+        """In codes such as Eurostat's, AT3 holds AT31 and AT32. Adding up alone misses a region with one part."""
+        codes = {match[1]: at for at, label in enumerate(self.labels) if (match := _REGION_CODE.fullmatch(label))}
+        below: dict[int, list[int]] = {}
+        for code, at in codes.items():
+            if above := next((code[:length] for length in range(len(code) - 1, 1, -1) if code[:length] in codes), ""):
+                below.setdefault(codes[above], []).append(at)
+        found = np.zeros(len(self.labels), dtype=bool)
+        for whole, parts in below.items():
+            values, sums, _ = self._against(whole, np.isin(np.arange(len(found)), parts))
+            found[whole] = len(values) > 1 and np.median(np.abs(sums / values - 1)) <= 4 * ROUNDING
+        return found
 
     def _against(self, whole: int, parts: Array) -> tuple[Array, Array, Array]:
         """A label's values, the sums of its supposed parts and the periods, where the parts are fullest."""
