@@ -14,7 +14,7 @@ from harness import synthetic_table
 from playwright.sync_api import Browser, sync_playwright
 
 import tourcast
-from tourcast.report.files import WRITERS
+from tourcast.report.files import writers_for
 
 SPEC = {
     "series": {"period": "period", "keys": ["region", "place"], "value": "visitors", "totals": [[], ["region"]]},
@@ -49,7 +49,7 @@ if __name__ == "__main__":
         for series in map(int, sys.argv[1:] or (10, 1000, 10_000)):
             results = tourcast.apply(SPEC, data=synthetic_table(series, 20))
             print(f"{series:,} series of 20 years, in {len(results.tables)} tables")
-            for name, write in WRITERS.items():
+            for name, write in writers_for(results.spec.report).items():
                 started, file = time.process_time(), Path(scratch, name)
                 write(results, file)
                 print(f"  {name:12} {file.stat().st_size / 1e6:5.1f} MB, {time.process_time() - started:.2f} CPU s")

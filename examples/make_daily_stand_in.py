@@ -45,8 +45,11 @@ def attractions(random: np.random.Generator) -> pd.DataFrame:
     return rows.assign(spending=(rows["visitors"] * spent).round().astype(int))
 
 
-if __name__ == "__main__":
-    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "specs" / "data"
+def write_stand_ins(folder: Path) -> None:
     attractions(np.random.default_rng(SEED)).to_csv(
         folder / "attractions_daily_synthetic.csv", index=False, lineterminator="\n"
     )
+
+
+if __name__ == "__main__":
+    write_stand_ins(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "specs" / "data")

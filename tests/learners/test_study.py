@@ -16,7 +16,8 @@ def content(file):
 
 
 def test_the_stand_ins_are_what_their_script_writes(tmp_path):
-    runpy.run_path(str(ROOT / "examples" / "make_stand_ins.py"))["write_stand_ins"](tmp_path)
+    for script in "make_stand_ins.py", "make_daily_stand_in.py":
+        runpy.run_path(str(ROOT / "examples" / script))["write_stand_ins"](tmp_path)
     written = {file.name: file.read_text() for file in tmp_path.iterdir()}
     assert written == {file.name: file.read_text() for file in (SPECS / "data").glob("*_synthetic.csv")}
 

@@ -12,6 +12,8 @@ from tourcast.pipeline.measures import FurtherMeasure
 from tourcast.pipeline.predict import predict
 from tourcast.pipeline.setup import Setup
 
+_QUICK = 0.3  # seconds, below which a step gains more from sharing fits than from a process of its own
+
 
 def prediction_step(
     label: str,
@@ -31,6 +33,10 @@ def prediction_step(
     shares_fits = any(part.is_learner for part in model.walk()) or bool(
         setup.driver_models.keys() - past.future_drivers.keys()
     )
+    seconds = rounds * sum(fitter.seconds(past) for fitter in fitters)
+    group = fingerprint([past, model.drivers_used(past)]) if shares_fits else None
+    if group is None and rounds > 1 and seconds < _QUICK:
+        group = fingerprint(model)  # one fold's replays start where the earlier folds did
     return Step(
         label,
         _run_prediction,
@@ -44,8 +50,8 @@ def prediction_step(
             "levels": levels,
         },
         fits=rounds * sum(fitter.fits(past) for fitter in fitters),
-        seconds=rounds * sum(fitter.seconds(past) for fitter in fitters),
-        group=fingerprint([past, model.drivers_used(past)]) if shares_fits else None,
+        seconds=seconds,
+        group=group,
         local=any(fitter.is_users_code for fitter in fitters),
     )
 

@@ -1,6 +1,6 @@
 """results.xlsx: a sheet about the run, one for each table, and the series by year."""
 
-import io
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,17 +18,16 @@ from tourcast.report.audit import notice_views
 from tourcast.report.briefing import title_of
 from tourcast.report.outlook import Outlook
 from tourcast.report.scenarios import caveats
-from tourcast.report.sheet_rows import write_with_rows
 from tourcast.report.units import stated_unit
 from tourcast.report.years import YearTable
 from tourcast.results.results import Results
 from tourcast.results.tables import measure_column, series_history
 from tourcast.spec.checks import BASELINE
 
-MOST_CELLS = 2_500_000
+MOST_CELLS = 500_000
 _OF_SCORES = ("metrics", "scores", "sweep")
 MOST_CELLS_OF = {"history": 150_000} | dict.fromkeys(
-    ("predictions", "shocks", "changes", "parameters", "scores", "convergence", "sweep_forecast"), 50_000
+    ("predictions", "shocks", "changes", "parameters", "scores", "convergence", "sweep_forecast"), 20_000
 )
 """A sheet past its limit names its CSV file instead. Records of the working have lower limits than forecasts."""
 BY_YEAR = "by_year"
@@ -48,12 +47,12 @@ class _Column:
 
 
 def write_workbook(results: Results, file: Path) -> None:
-    outlook, frame, cells = Outlook(results), io.BytesIO(), {}
+    outlook = Outlook(results)
     words = outlook.words
-    with Workbook(frame, {"in_memory": True}) as book:
+    with file.open("wb") as stream, Workbook(stream, {"in_memory": True}) as book:
         book.set_properties({"title": words(title_of(results))})
         about, contents = book.add_worksheet("about"), []
-        for position, name in enumerate([*results.tables, BY_YEAR], 1):
+        for name in [*results.tables, BY_YEAR]:
             sheet = book.add_worksheet(name)
             if results.spec.data.synthetic:
                 sheet.set_header("&C" + words(Message("workbook.synthetic")))
@@ -68,14 +67,22 @@ def write_workbook(results: Results, file: Path) -> None:
             columns += [_Column("data", np.full(count, "synthetic", dtype=object))] * results.spec.data.synthetic
             columns = [_translated(outlook, column) for column in columns]
             _head(book, sheet, columns, name, is_mixed=name == "parameters" or bool(results.measures))
-            cells[position] = [column.values for column in columns]
+            _fill(sheet, columns)
             contents.append(
                 (name, Message("workbook.by_year" if name == BY_YEAR else "workbook.rows", count=count, name=name))
             )
         _describe(book, about, outlook, contents)
         for sheet in book.worksheets() if words.is_right_to_left else ():
             sheet.right_to_left()
-    write_with_rows(frame, cells, file)
+
+
+def _fill(sheet: Any, columns: list[_Column]) -> None:
+    """Each type has its own call, so text is never taken for a formula or a link. A gap stays empty."""
+    writers = {str: sheet.write_string, float: sheet.write_number, int: sheet.write_number, bool: sheet.write_boolean}
+    for row, cells in enumerate(zip(*(column.values.tolist() for column in columns), strict=True), 1):
+        for position, cell in enumerate(cells):
+            if cell is not None and (type(cell) is not float or math.isfinite(cell)):
+                writers[type(cell)](row, position, cell)
 
 
 def _fits(name: str, rows: int, width: int) -> bool:

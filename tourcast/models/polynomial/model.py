@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from tourcast.core.arrays import Array, any_in_row, carry_forward, latest_seen, mean, padded, ratio, shifted
 from tourcast.core.forecast import Forecast, Future
+from tourcast.core.memo import remember
 from tourcast.core.notices import notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem
@@ -47,7 +49,8 @@ class FractionalPolynomial(Model):
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         basis = _Basis.of(past, np.array([0, *self.exponents]) * 2)
-        fit = self._fit(basis, past, future.horizon, seed)
+        checked = max(future.horizon, _YEARS_CHECKED * past.per_year)
+        fit = remember((self, past, checked, seed), partial(self._fit, basis, past, checked, seed))
         path = basis.iterate(fit["weights"], future.horizon)
         fitted = basis.apply(fit["weights"], shifted(basis.values, past.per_year))
         has_pairs = any_in_row(basis.design[..., 0])
@@ -82,7 +85,7 @@ class FractionalPolynomial(Model):
             eta = np.where(np.isnan(stated[rows]), rung, stated[rows])
             upper = np.repeat(eta[:, None], len(basis.powers), axis=1)
             found = self._solve(basis, rows, -upper, upper, seed) | {"eta": eta}
-            path = basis.of_series(rows).iterate(found["weights"], max(horizon, _YEARS_CHECKED * year))
+            path = basis.of_series(rows).iterate(found["weights"], horizon)
             level = mean(path[:, (_YEARS_CHECKED - 1) * year : _YEARS_CHECKED * year])
             # 1 for a stable path that gets off the floor. Failing that the nearest, and failing that the tightest.
             is_stable = _in_range(path) & ~_oscillates(path, year)
