@@ -184,3 +184,12 @@ def test_a_month_that_lacks_a_day_every_year_is_missing_and_not_closed(plan):
 def test_one_blank_winter_is_closed_only_between_two_whole_summers(plan, first, last, zeros):
     dates = pd.date_range(first, last)
     assert (by_name(plan({"period": dates[dates.month.isin(range(4, 11))], "value": 100})) == 0).sum() == zeros
+
+
+@pytest.mark.parametrize("spacing", ["MS", "W"])
+def test_sums_under_single_dates_are_not_taken_for_days(plan, spacing):
+    early, late = DAYS[:"2024-08-31"].resample(spacing), DAYS["2024-09-08":]
+    sums, single_days = (pd.concat([each, late]) for each in (early.sum(), early.first()))
+    with pytest.raises(tourcast.InputError, match="look like sums"):
+        plan({"period": sums.index, "value": sums.to_numpy()})
+    assert by_name(plan({"period": single_days.index, "value": single_days.to_numpy()})).max() < 900

@@ -8,8 +8,28 @@ from tourcast.core.arrays import Array, any_in_row, has_values
 from tourcast.core.dataset import Dataset
 from tourcast.core.measure import aggregated
 from tourcast.core.notices import Notice
+from tourcast.core.problems import InputError, Problem
 from tourcast.core.timeline import DAILY, MONTHLY, QUARTERLY, WEEK, WEEKLY, Frequency
 from tourcast.reading.assemble.blank_days import left_blank
+
+
+_FEWEST_SUMS = 6
+
+
+def check_all_are_days(dataset: Dataset, value: str) -> None:
+    """Part of a file may give a week's or a month's sum under one date. Such figures stand alone, and are about as many
+    times larger than the days' as they are days apart."""
+    values = dataset.arrays[value]
+    if dataset.timeline.frequency != DAILY or dataset.measures[value].is_rate:
+        return
+    for row in np.flatnonzero(np.isnan(values).sum(axis=1) >= _FEWEST_SUMS * (WEEK - 1)):
+        seen = np.flatnonzero(~np.isnan(values[row]))
+        gaps = np.diff(seen, prepend=-len(values[row]), append=2 * len(values[row]))
+        apart, own = np.minimum(gaps[1:], gaps[:-1]), values[row, seen]
+        alone, days = (apart >= WEEK) & (apart <= 31), own[(apart == 1) & (own > 0)]
+        if alone.sum() >= _FEWEST_SUMS and days.size and np.median(own[alone] / apart[alone]) > days.mean() / 2:
+            first, last = (dataset.timeline.names[at] for at in seen[alone][[0, -1]])
+            raise InputError(Problem.of("sums_among_days", ("series", "period"), first=first, last=last))
 
 
 def with_closed_days(dataset: Dataset, value: str) -> tuple[Dataset, list[Notice]]:

@@ -10,7 +10,7 @@ from tourcast.core.measure import aggregated
 from tourcast.core.notices import Notice
 from tourcast.core.problems import InputError, Problem
 from tourcast.core.timeline import FREQUENCIES
-from tourcast.reading.assemble.days import summed_to, with_closed_days
+from tourcast.reading.assemble.days import check_all_are_days, summed_to, with_closed_days
 from tourcast.reading.assemble.pivot import Pivot
 from tourcast.reading.settings import SeriesSettings
 
@@ -27,7 +27,9 @@ def at_one_frequency(pivot: Pivot, series: SeriesSettings) -> tuple[Dataset, lis
     if len(counts) > 1 and not series.frequency:
         notices.append(Notice.of("mixed_frequencies", found=[each.name for each in counts], read=wanted.name))
     if finest.days and (wanted.days or wanted not in counts):
-        dataset, closed = with_closed_days(pivot.dataset(finest, years), series.value)
+        dataset = pivot.dataset(finest, years)
+        check_all_are_days(dataset, series.value)
+        dataset, closed = with_closed_days(dataset, series.value)
         notices += closed + _closing_zeros(dataset, series)
         dataset, partial_periods = (dataset, []) if wanted == finest else summed_to(dataset, wanted, series.value)
         return dataset, notices + partial_periods
