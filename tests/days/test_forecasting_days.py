@@ -255,3 +255,12 @@ def test_on_real_days_auto_beats_last_year_and_its_ranges_hold(shared):
 
 def test_the_shipped_days_are_labelled_synthetic():
     assert "synthetic_data" in {each.kind for each in tourcast.plan(ROOT / "specs" / "attractions_daily.yaml").notices}
+
+
+def test_the_part_of_a_week_in_which_a_place_opens_does_not_hold_its_forecast_down():
+    table, _ = days("2024-06-03", "2025-04-20", count=1)
+    on_sunday, on_monday = (
+        run(table.mul(table.index >= first, axis=0), {"frequency": "weekly"}).forecast["forecast"].sum()
+        for first in ("2025-02-02", "2025-02-03")
+    )
+    assert on_sunday == pytest.approx(on_monday, rel=0.02)

@@ -45,6 +45,9 @@ class Closures:
 
         hidden, gone = np.zeros(past.values.shape, dtype=bool), np.zeros(past.n_series, dtype=bool)
         hidden[rows], gone[rows] = shut & any_in_row(values > 0)[:, None], for_good
+        if timeline.frequency != DAILY:  # the week in which a place opens is seldom a whole one
+            is_first = (shifted(1.0 * (shut & ~telling), 1) == 1) & (values > 0)
+            hidden[rows] |= is_first & (shifted(values, -1) > values)
         factor = np.ones((past.n_series, now + horizon))
         factor[rows, now:] = ~(closed | further) & any_in_row(values > 0)[:, None]
         may_reopen = gone & any_in_row(past.values[:, -past.per_year :] > 0)
