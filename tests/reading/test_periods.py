@@ -168,3 +168,11 @@ def test_zeros_to_the_end_of_the_year_are_noticed(notices, frequency):
 )
 def test_only_a_year_to_date_is_advised_to_be_dropped(problems, periods, advised):
     assert ("data.drop" in problems(table(*periods))[0].fix) == advised
+
+
+def test_an_order_of_dates_is_idle_where_there_are_no_dates(read):
+    assert read("period,value\n2020-03,1\n2020-04,2\n", date_order="dmy").idle_settings[0].path == (
+        "data",
+        "date_order",
+    )
+    assert not read("period,value\n03/04/2020,1\n04/05/2020,2\n", date_order="mdy").idle_settings

@@ -23,5 +23,7 @@ def idle_settings(grid: Grid, data: DataSettings, used: Collection[str]) -> Iter
             yield Problem.of("not_text", ("data", name), name=name)
     if data.year and "year" not in used:
         yield Problem.of("year_not_needed", ("data", "year"))
+    if data.date_order and "date_order" not in used:
+        yield Problem.of("no_dates", ("data", "date_order"))
     if data.time_zone and "time_zone" not in used:
         yield Problem.of("no_times", ("data", "time_zone"))

@@ -12,7 +12,6 @@ from tourcast.core.problems import InputError, Problem
 from tourcast.core.timeline import DAILY, MONTHLY, QUARTERLY, WEEK, WEEKLY, Frequency
 from tourcast.reading.assemble.blank_days import left_blank
 
-
 _FEWEST_SUMS = 6
 
 

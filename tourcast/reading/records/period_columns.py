@@ -120,6 +120,7 @@ def read_periods(
         notices = [notice for notice in notices if notice.kind != "split_years"] + more
         fiscal_sums = (kind > 0) & (per_year == 1) & (data.year_starts != 1)
     if (dated := day > 0).any():
+        used.add("date_order")
         day, exists = day_ordinals(np.where(per_year == 12, ordinal, 0), day)
         unread = unread | (dated & ~(exists & (per_year == 12)))
     return Periods(per_year, ordinal, written & ~unread & (year > 0), dated, day, kind, fiscal_sums, used), notices
