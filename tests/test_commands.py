@@ -66,5 +66,5 @@ def test_the_schema_accepts_every_spec_and_refuses_a_misspelt_key():
 
     validator = Draft202012Validator(json.loads(cli("schema").stdout))
     for file in (ROOT / "specs").glob("*.yaml"):
-        validator.validate(safe_load(file.read_bytes()))
+        validator.validate(json.loads(json.dumps(safe_load(file.read_bytes()), default=str)))  # dates are text
     assert not validator.is_valid({"series": {}, "forecast": {"horizn": 2}})

@@ -88,7 +88,8 @@ def test_the_hijri_calendar_helps_on_saudi_religious_trips(shared):
 @pytest.mark.parametrize("name", ["minimal", "turkiye_reasons", "saudi_cities"])
 def test_the_reference_specs_are_valid_and_the_projects_copies_match(shared, name):
     reference, copy = (tourcast.plan(folder / "specs" / f"{name}.yaml").spec for folder in (shared, ROOT))
-    assert reference.model_dump(exclude={"data"}) == copy.model_dump(exclude={"data"})
+    apart = {"data": True, "models": {"paper": {"solver": {"alpha"}}}}  # ours has the study's fixed blend rate
+    assert reference.model_dump(exclude=apart) == copy.model_dump(exclude=apart)
 
 
 def test_one_high_month_late_in_a_recovery_barely_moves_the_outlook(shared):
