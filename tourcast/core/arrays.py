@@ -48,10 +48,20 @@ def latest_seen(seen: Array) -> Array:
     return np.maximum.accumulate(np.where(seen, np.arange(seen.shape[-1]), -1), axis=-1)
 
 
+def first_to_last(seen: Array) -> Array:
+    """True from the first True of the last axis to its last, with the gaps between them."""
+    return np.maximum.accumulate(seen, axis=-1) & np.maximum.accumulate(seen[..., ::-1], axis=-1)[..., ::-1]
+
+
+def _distances(seen: Array) -> tuple[Array, Array]:
+    """For each position of the last axis, how far back and how far ahead the nearest True is, or else past the end."""
+    position = np.arange(seen.shape[-1])
+    return position - latest_seen(seen), (position - latest_seen(seen[..., ::-1]))[..., ::-1]
+
+
 def run_lengths(mask: Array) -> Array:
     """For each True of the last axis, the length of the run of them that it is part of."""
-    position = np.arange(mask.shape[-1])
-    before, after = position - latest_seen(~mask), (position - latest_seen(~mask[..., ::-1]))[..., ::-1]
+    before, after = _distances(~mask)
     return np.where(mask, before + after - 1, 0)
 
 
@@ -59,16 +69,19 @@ def carry_forward(values: Array) -> Array:
     return np.take_along_axis(values, np.maximum(latest_seen(~np.isnan(values)), 0), -1)
 
 
+def carry_backward(values: Array) -> Array:
+    return carry_forward(values[..., ::-1])[..., ::-1]
+
+
 def carry_both_ways(values: Array) -> Array:
     """Fill each gap with the value before it, and the start with the first value."""
-    return carry_forward(carry_forward(values)[..., ::-1])[..., ::-1]
+    return carry_backward(carry_forward(values))
 
 
 def bridged(values: Array) -> Array:
     """With a straight line through each gap that has a value on both sides."""
-    seen, position = ~np.isnan(values), np.arange(values.shape[-1])
-    since, until = position - latest_seen(seen), (position - latest_seen(seen[..., ::-1]))[..., ::-1]
-    before, after = carry_forward(values), carry_forward(values[..., ::-1])[..., ::-1]
+    since, until = _distances(~np.isnan(values))
+    before, after = carry_forward(values), carry_backward(values)
     return before + (after - before) * ratio(since, since + until, otherwise=0)
 
 

@@ -9,6 +9,7 @@ from tourcast.core.arrays import (
     any_in_row,
     blocks,
     by_cycle,
+    carry_backward,
     carry_forward,
     mean,
     median,
@@ -108,7 +109,7 @@ def _in_block(values: Array, per_year: int, allowance: Array) -> tuple[Array, Ar
     plain = logs - _season(logs, per_year)
     drift = np.nan_to_num(median(logs - shifted(logs, per_year)))[:, None] / per_year
     up = plain - shifted(carry_forward(plain), 1) - drift
-    down = plain - shifted(carry_forward(plain[:, ::-1])[:, ::-1], -1) + drift
+    down = plain - shifted(carry_backward(plain), -1) + drift
     # A value at an end has one neighbour, so it must stand far from the one beyond that too.
     one = np.where(np.isnan(up), down + shifted(down, -1), up)
     other = np.where(np.isnan(down), up + shifted(up, 1), down)

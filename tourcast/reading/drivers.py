@@ -6,7 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, bridged, by_cycle, has_values, latest_seen, median, padded, shifted
+from tourcast.core.arrays import (
+    Array,
+    any_in_row,
+    bridged,
+    by_cycle,
+    first_to_last,
+    has_values,
+    median,
+    padded,
+    shifted,
+)
 from tourcast.core.drivers import spread_out
 from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
@@ -48,11 +58,7 @@ def read_driver(
     if is_index and driver.as_ != "growth":
         check_levels(name, own.values, own.per_year, driver)
     values, timeline = own.values, own.timeline
-    gaps = (
-        np.isnan(values)
-        & (latest_seen(~np.isnan(values)) >= 0)
-        & (latest_seen(~np.isnan(values[:, ::-1])) >= 0)[:, ::-1]
-    )
+    gaps = np.isnan(values) & first_to_last(~np.isnan(values))
     notices = tuple(replace(each, source=file.name) for each in reading.notices if each.kind not in _OF_SUMS)
     if driver.as_ == "growth":
         values, timeline = (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tourcast.aggregate.projection import Bands, Projection
-from tourcast.core.arrays import Array, latest_seen
+from tourcast.core.arrays import Array, first_to_last
 from tourcast.core.figures import MEASURE, ratio_name
 from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.pipeline.prediction import Prediction
@@ -86,7 +86,7 @@ def history(results: "Results") -> pd.DataFrame:
     panel, frames = results.panel, []
     for name, values in series_history(results).items():
         seen = ~np.isnan(values)
-        series, position = ((latest_seen(seen) >= 0) & (latest_seen(seen[:, ::-1]) >= 0)[:, ::-1]).nonzero()
+        series, position = first_to_last(seen).nonzero()
         frames.append(
             _located(results, name, panel.keys, series, panel.periods, position, {"value": values[series, position]})
         )

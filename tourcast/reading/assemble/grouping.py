@@ -14,7 +14,7 @@ from tourcast.reading.cells.labels import matching
 from tourcast.reading.records.selection import unknown_label
 from tourcast.reading.settings import SeriesSettings, Top
 
-_RECENT_YEARS = 3
+RECENT_YEARS = 3
 _NEGLIGIBLE = 0.01
 
 
@@ -54,7 +54,7 @@ def grouped(
 def _remainder(dataset: Dataset, position: int, top: Top, series: SeriesSettings) -> dict[str, str]:
     sizes = dataset.arrays[series.weight or series.value]
     stop = int(np.flatnonzero(~np.isnan(dataset.arrays[series.value]).all(0))[-1]) + 1
-    recent = np.nan_to_num(mean(sizes[:, max(0, stop - _RECENT_YEARS * dataset.timeline.per_year) : stop]))
+    recent = np.nan_to_num(mean(sizes[:, max(0, stop - RECENT_YEARS * dataset.timeline.per_year) : stop]))
     labels, codes = np.unique([key[position] for key in dataset.keys], return_inverse=True)
     ranked = [str(label) for label in labels[np.argsort(-np.bincount(codes, recent), kind="stable")]]
     return dict.fromkeys([label for label in ranked if label != top.rest][top.keep :], top.rest)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean, ratio
+from tourcast.core.arrays import Array, first_to_last, mean, ratio
 from tourcast.reading.assemble.sum_search import MOST_TRIED_IN_FULL, closest_subset, weights_of_parts
 
 ROUNDING = 0.005
@@ -28,7 +28,7 @@ class HiddenSums:
 
     def __init__(self, values: Array) -> None:
         seen = ~np.isnan(values)
-        begun = np.maximum.accumulate(seen, axis=-1) & np.maximum.accumulate(seen[..., ::-1], axis=-1)[..., ::-1]
+        begun = first_to_last(seen)
         used = (values > 0).any(0)
         # From here on, figure × label.
         self.values = values[:, used].T

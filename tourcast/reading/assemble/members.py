@@ -8,10 +8,8 @@ import numpy as np
 from tourcast.core.arrays import Array, carry_both_ways, carry_forward, has_values, mean, ratio, shifted
 from tourcast.core.dataset import Dataset
 from tourcast.core.panel import Panel
-from tourcast.reading.assemble.grouping import group_names
+from tourcast.reading.assemble.grouping import RECENT_YEARS, group_names
 from tourcast.reading.settings import SeriesSettings
-
-_RECENT_YEARS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Members:
         members = [row for row, key in enumerate(ungrouped.keys) if key not in kept]
         keys = tuple(ungrouped.keys[row] for row in members)
         sizes = ungrouped.arrays[series.weight or series.value][members]
-        recent = mean(carry_forward(sizes)[:, -_RECENT_YEARS * ungrouped.timeline.per_year :])
+        recent = mean(carry_forward(sizes)[:, -RECENT_YEARS * ungrouped.timeline.per_year :])
         parents = [tuple(map(joined, series.keys, key, labels)) for key in keys]
         holds = np.array([[parent == key for parent in parents] for key in panel.keys], dtype=bool)
         values = np.vstack([panel.values, panel.values[np.argmax(holds, axis=0)]])

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tourcast.core.arrays import Array
+from tourcast.core.arrays import Array, first_to_last
 from tourcast.core.notices import Notice
 from tourcast.core.problems import Place, Problem
 from tourcast.core.timeline import WEEKLY, Frequency, Timeline
@@ -112,7 +112,7 @@ def _between_figures(figures: Cells) -> Array:
         texts = set(figures.texts.take(figures.codes[row]).to_pylist())
         varied_digits = len(texts) > 1 and all(text[0].isdigit() for text in texts)
         has_figure[row] = varied_digits or all(text[0] + text[-1] in ("#!", "#?") for text in texts)
-    return np.maximum.accumulate(has_figure) & np.maximum.accumulate(has_figure[::-1])[::-1]
+    return first_to_last(has_figure)
 
 
 def _at_own_frequency(
