@@ -12,7 +12,8 @@ Array = NDArray[Any]
 def ratio(numerator: Array | float, denominator: Array | float, otherwise: float = np.nan) -> Array:
     """Division that gives `otherwise` where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(denominator == 0, otherwise, np.divide(numerator, denominator))
+        shares, is_zero = np.asarray(np.divide(numerator, denominator)), np.asarray(denominator == 0)
+    return np.where(is_zero, otherwise, shares) if is_zero.any() else shares
 
 
 def any_in_row(mask: Array) -> Array:
@@ -25,7 +26,7 @@ def has_values(values: Array) -> Array:
 
 def mean(values: Array, axis: int | tuple[int, ...] = -1) -> Array:
     seen = ~np.isnan(values)
-    return ratio(np.where(seen, values, 0).sum(axis), seen.sum(axis))
+    return ratio((values if seen.all() else np.where(seen, values, 0)).sum(axis), seen.sum(axis))
 
 
 def quantile(values: Array, share: float | Array) -> Array:
@@ -66,7 +67,11 @@ def run_lengths(mask: Array) -> Array:
 
 
 def carry_forward(values: Array) -> Array:
-    return np.take_along_axis(values, np.maximum(latest_seen(~np.isnan(values)), 0), -1)
+    carried, gaps = values.copy(), np.isnan(values)
+    rows = any_in_row(gaps[..., 1:] > gaps[..., :-1])  # most have no gap after a value
+    if rows.any():
+        carried[rows] = np.take_along_axis(values[rows], np.maximum(latest_seen(~gaps[rows]), 0), -1)
+    return carried
 
 
 def carry_backward(values: Array) -> Array:

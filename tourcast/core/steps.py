@@ -3,11 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from tourcast.core.fingerprint import fingerprint
 
 T = TypeVar("T")
+
+Labour = Literal["python", "arrays", "series"]
+"""Where a step's time goes. Work on large arrays lets other threads run, so it needs no process and no copy of the
+data. Work on many series, one by one, is sent to the workers in blocks."""
 
 Output = dict[str, Any]
 """What a step returns: JSON values, numeric arrays and dataclasses, nested freely. Readers get lists for
@@ -32,6 +36,7 @@ class Step:
     """Steps of one group run in one process, where they can share work through `core.memo`."""
     local: bool = False
     """It runs the user's own code, so it is neither cached nor sent to a worker."""
+    labour: Labour = "python"
 
     def __repr__(self) -> str:
         return f"<Step {self.label}>"

@@ -34,7 +34,7 @@ _FEAST_ALLOWANCE = 3  # times its effect, by which a period may jump in or next 
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _AT_AN_END = 1.2  # times as far, since a real change looks the same there
 MOVES_NAMED, _NOTABLE = 3, 0.005  # a move is named if it halves or doubles its series, or is this share of them all
-_SERIES_PER_BLOCK = 128
+_SERIES_PER_BLOCK = 512
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,20 @@
 """Runs a graph of steps, each at most once."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
+from tourcast.core.parallel import Help, helped_by
 from tourcast.core.steps import Output, Step
 from tourcast.engine.cache import Cache
 from tourcast.engine.cluster import dask_cluster
 from tourcast.engine.packing import unpack
 from tourcast.engine.progress import progress_of
-from tourcast.engine.workers import Call, Workers, process_pool, run_all, run_calls, usable_cores
+from tourcast.engine.workers import Call, Workers, cores_for, process_pool, run_all, run_calls, threads
 
 WORTH_WORKERS = 1.5
 """Workers are started only if they could save about this many seconds."""
-_CHECK_SECONDS = 1
 
 
 @dataclass
@@ -61,12 +61,16 @@ def _cost(task: list[Step]) -> float:
 
 
 def _workers(steps: list[Step], jobs: int | None, cluster: str | None) -> AbstractContextManager[Workers | None]:
-    tasks = _tasks(step for step in steps if not step.local)
+    shared = [step for step in steps if not step.local]
+    tasks = _tasks(shared)
     if cluster and tasks:
         return dask_cluster(cluster)
-    if sum(map(_cost, tasks[1:])) <= WORTH_WORKERS:
+    if shared and all(step.labour == "arrays" for step in shared):
+        return threads(size) if (size := cores_for(jobs)) > 1 else nullcontext()
+    in_blocks = _cost([step for step in shared if step.labour == "series"])
+    if max(sum(map(_cost, tasks[1:])), in_blocks) <= WORTH_WORKERS:
         return nullcontext()
-    size = min(jobs or len(tasks), usable_cores(), len(tasks))
+    size = cores_for(jobs) if in_blocks else min(cores_for(jobs), len(tasks))
     return process_pool(size) if size > 1 else nullcontext()
 
 
@@ -80,17 +84,17 @@ class _Run:
         running: dict[Future[list[tuple[bytes, float]]], list[Step]] = {}
         while pending or running:
             ready = {step for step in pending if all(need.key in self.outcome.outputs for need in step.needs.values())}
+            here = []
             for task in _tasks(step for step in pending if step in ready):
-                calls = list(map(self._call, task))
-                if workers is None or task[0].local:
-                    self._record(task, run_calls(calls))
+                if workers is None or task[0].local or all(step.labour == "series" for step in task):
+                    here.append(task)
                 else:
-                    running[workers.executor.submit(run_all, calls)] = task
+                    running[workers.executor.submit(run_all, list(map(self._call, task)))] = task
+            with helped_by(Help(map_apart=workers.map) if workers else Help()):
+                for task in here:
+                    self._record(task, run_calls(list(map(self._call, task))))
             pending = [step for step in pending if step not in ready]
-            done = wait(running, _CHECK_SECONDS, FIRST_COMPLETED).done
-            if workers and running and not done:
-                workers.check()
-            for future in done:
+            for future in workers.ended(running) if workers else ():
                 self._record(running.pop(future), future.result())
 
     def _call(self, step: Step) -> Call:

@@ -1,21 +1,24 @@
-"""Where steps run: in this process, or in a pool of processes."""
+"""Where steps run: in this process, on its threads, or in a pool of processes."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from tourcast.core.memo import sharing
+from tourcast.core.parallel import thread_pool
 from tourcast.core.steps import Output
 from tourcast.core.threads import ONE_THREAD
 from tourcast.engine.packing import pack
 
+T = TypeVar("T")
 Call = tuple[Callable[..., Output], Mapping[str, Any]]
 
+_CHECK_SECONDS = 1
 _IDLE_SECONDS = 10  # after which a worker whose parent was killed ends itself
 
 
@@ -24,6 +27,19 @@ class Workers:
     executor: Executor
     check: Callable[[], None] = lambda: None
     """Called now and then while steps are running. Raises `InputError` if they can no longer end."""
+
+    def ended(self, futures: Collection[Future[T]]) -> set[Future[T]]:
+        """Those that have ended after a short wait."""
+        done = wait(futures, _CHECK_SECONDS, FIRST_COMPLETED).done
+        if futures and not done:
+            self.check()
+        return done
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        for future in [self.executor.submit(function, item) for item in items]:
+            while not self.ended([future]):
+                pass
+            yield future.result()
 
 
 def run_calls(calls: Sequence[Call]) -> Iterator[tuple[bytes, float]]:
@@ -38,11 +54,18 @@ def run_all(calls: Sequence[Call]) -> list[tuple[bytes, float]]:
     return list(run_calls(calls))
 
 
-def usable_cores() -> int:
+def cores_for(jobs: int | None) -> int:
     """Heeds a container's quota and the process's affinity."""
     from loky import cpu_count
 
-    return cpu_count()
+    return min(jobs or cpu_count(), cpu_count())
+
+
+@contextmanager
+def threads(size: int) -> Iterator[Workers]:
+    # The limit is the whole process's, so it must not be lifted when the first of the threads' steps ends.
+    with threadpool_limits(1), thread_pool(size) as pool:
+        yield Workers(pool)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath
 from tourcast.core.settings import Settings
+from tourcast.core.steps import Labour
 from tourcast.models.features import Features
 
 
@@ -34,6 +35,8 @@ class Model(Settings):
     """Whether it can forecast daily and weekly data."""
     reconciles: ClassVar[bool] = False
     """Whether totals may be forecast in their own right and reconciled with the parts."""
+    labour: ClassVar[Labour] = "python"
+    """Where its time goes on a large panel."""
 
     @field_serializer("features")
     def _only_overrides(self, features: Features, info: SerializationInfo) -> dict[str, Any]:

@@ -20,6 +20,7 @@ class Benchmark(Model):
     )
 
     takes_days = True
+    labour = "arrays"
 
     def forecast(self, past: Panel, future: Future, *, seed: int) -> Forecast:
         origins = np.array(future.replay_from, dtype=int)

@@ -57,6 +57,7 @@ def projection_step(
         needs=needs | ({"baseline": baseline} if baseline else {}),
         seconds=1e-5 * panel.n_series * prediction.arguments["horizon"] * len(needs),
         local=prediction.local,
+        labour="arrays" if prediction.labour == "arrays" else "python",
     )
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from tourcast.core.fingerprint import fingerprint
 from tourcast.core.panel import Panel
-from tourcast.core.steps import Output, Step
+from tourcast.core.steps import Labour, Output, Step
 from tourcast.models.base import Model
 from tourcast.pipeline.measures import FurtherMeasure
 from tourcast.pipeline.predict import predict
 from tourcast.pipeline.setup import Setup
 
+_MANY_SERIES, _LARGE = 32, 200_000
 _QUICK = 0.3  # seconds, below which a step gains more from sharing fits than from a process of its own
 
 
@@ -53,7 +54,18 @@ def prediction_step(
         seconds=seconds,
         group=group,
         local=any(fitter.is_users_code for fitter in fitters),
+        labour=_labour([part for fitter in fitters for part, _ in fitter.shares()], past),
     )
+
+
+def _labour(parts: Sequence[Model], past: Panel) -> Labour:
+    """That of the slowest kind among them. A small panel's time goes to Python, whatever the model."""
+    kinds = {part.labour for part in parts}
+    if "python" in kinds or past.timeline.counts_days:
+        return "python"
+    if "series" in kinds:
+        return "series" if past.n_series >= _MANY_SERIES else "python"
+    return "arrays" if past.values.size >= _LARGE else "python"
 
 
 def _run_prediction(fitted: bool, levels: tuple[float, ...], **arguments: Any) -> Output:

@@ -30,6 +30,7 @@ class Batched(Model):
     feature_fields = ("events", "holidays", "feasts")
     needs_cleaning = True
     heeds_long_run = True
+    labour = "arrays"
 
     def logs_ahead(self, data: Prepared) -> Array:
         """Origin × series × `data.horizon`."""

@@ -10,7 +10,7 @@ from tourcast.models.auto.prepared import Prepared
 
 _MEMORY_YEARS = 12  # the half-life of an error's weight
 _TEMPER = {1: 1.0, 4: 0.6, 12: 0.5}
-_SERIES_PER_BLOCK = 256  # keeps a filter's state in the processor's cache
+_SERIES_PER_BLOCK = 512  # keeps a filter's state in the processor's cache
 
 
 class Filter(Protocol):
