@@ -215,6 +215,7 @@ def main() -> None:
     os.environ.update(ONE_THREAD)
     # Imports make many objects and no garbage; collecting among them is a tenth of a short run.
     gc.set_threshold(100_000)
+    sys.setswitchinterval(0.0005)  # a thread that is back from NumPy or Arrow should not wait long for Python
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a script must not fail a finished run
     as_json = "--json" in sys.argv and "--help" not in sys.argv

@@ -12,6 +12,8 @@ from tourcast.core.measure import aggregated
 from tourcast.core.panel import TOTAL, Panel
 from tourcast.core.paths import Paths
 
+_WORTH_A_LOOP = 2000  # values in each total, from which `reduceat` is the slower way
+
 
 def levels_of(totals: bool | tuple[tuple[str, ...], ...], keys: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
     """The keys kept at each level that `series.totals` asks for, the grand total first."""
@@ -34,8 +36,8 @@ class Hierarchy:
         index: dict[tuple[str, ...], int] = {}
         parents = np.empty((len(levels), panel.n_series), dtype=int)
         for row, kept in enumerate(levels):
-            summed = [name not in kept for name in panel.key_names]
-            keys = [tuple(TOTAL if s else part for s, part in zip(summed, key, strict=True)) for key in panel.keys]
+            columns = zip(panel.key_names, zip(*panel.keys, strict=True), strict=True)
+            keys = list(zip(*(own if name in kept else (TOTAL,) * len(own) for name, own in columns), strict=True))
             index |= {key: len(index) + position for position, key in enumerate(sorted(set(keys)))}
             parents[row] = [index[key] for key in keys]
         return cls(tuple(index), parents)
@@ -49,7 +51,11 @@ class Hierarchy:
         for parent in self.parents:
             order = parent.argsort(kind="stable")
             totals, starts = np.unique(parent[order], return_index=True)
-            sums[totals] = np.add.reduceat(values[order], starts, axis=0)
+            if values.size < _WORTH_A_LOOP * len(totals):
+                sums[totals] = np.add.reduceat(values[order], starts, axis=0)
+                continue
+            for total, rows in zip(totals, np.split(order, starts[1:]), strict=True):
+                sums[total] = values[rows].sum(axis=0)
         return sums
 
     def wholly_in(self, series: Array) -> Array:

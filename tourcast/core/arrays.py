@@ -46,7 +46,7 @@ def median(values: Array) -> Array:
 
 def latest_seen(seen: Array) -> Array:
     """For each position of the last axis, the index of the latest True at or before it; -1 if none."""
-    return np.maximum.accumulate(np.where(seen, np.arange(seen.shape[-1]), -1), axis=-1)
+    return np.maximum.accumulate(np.where(seen, np.arange(seen.shape[-1], dtype=np.int32), -1), axis=-1)
 
 
 def first_to_last(seen: Array) -> Array:
@@ -80,7 +80,12 @@ def carry_backward(values: Array) -> Array:
 
 def carry_both_ways(values: Array) -> Array:
     """Fill each gap with the value before it, and the start with the first value."""
-    return carry_backward(carry_forward(values))
+    carried = carry_forward(values)
+    if not carried.size:
+        return carried
+    gaps = np.isnan(carried)
+    np.copyto(carried, np.take_along_axis(carried, gaps.argmin(axis=-1, keepdims=True), -1), where=gaps)
+    return carried
 
 
 def bridged(values: Array) -> Array:
@@ -112,20 +117,22 @@ def trailing_mean(values: Array, width: int) -> Array:
     """The mean of the values seen in the last `width` periods, at each period."""
     seen = ~np.isnan(values)
     sums = np.cumsum(np.where(seen, values, 0), axis=-1, dtype=np.float64)
-    counts = np.cumsum(seen, axis=-1)
-    sums[..., width:] = sums[..., width:] - sums[..., :-width]
-    counts[..., width:] = counts[..., width:] - counts[..., :-width]
-    return ratio(sums, counts)
+    counts = np.cumsum(seen, axis=-1, dtype=np.int32)
+    sums[..., width:] -= sums[..., :-width]
+    counts[..., width:] -= counts[..., :-width]
+    sums[counts == 0] = np.nan
+    return np.divide(sums, counts, out=sums)
 
 
 def centred_mean(values: Array, season_length: int) -> Array:
     """The mean of the year round each period (a 2×12 or 2×4 moving average); NaN unless all of it was seen."""
     whole = np.full(values.shape, np.nan, dtype=values.dtype)
     if values.shape[1] >= season_length:
-        whole[:, season_length - 1 :] = (
-            sum(values[:, lag : values.shape[1] - season_length + 1 + lag] for lag in range(season_length))
-            / season_length
-        )
+        sums = whole[:, season_length - 1 :]
+        sums[:] = values[:, : sums.shape[1]]
+        for lag in range(1, season_length):
+            sums += values[:, lag : lag + sums.shape[1]]
+        sums /= season_length
     return (shifted(whole, -(season_length // 2)) + shifted(whole, 1 - season_length // 2)) / 2
 
 

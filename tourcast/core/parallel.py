@@ -6,7 +6,13 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from tourcast.core.arrays import Array, blocks
+
+SERIES_PER_BLOCK = 512
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -61,6 +67,17 @@ def side_by_side(function: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
             yield _first_result(function, begun)
     while begun:
         yield _first_result(function, begun)
+
+
+def in_blocks(function: Callable[..., T], *arrays: Array) -> T:
+    """A function that treats each series apart, on a block of them at a time, so that its working arrays stay in the
+    processor's cache. It gives an array or a tuple of them. Series come first in all of these."""
+    if (count := len(arrays[0])) <= SERIES_PER_BLOCK:
+        return function(*arrays)
+    parts = list(side_by_side(lambda rows: function(*(each[rows] for each in arrays)), blocks(count, SERIES_PER_BLOCK)))
+    if isinstance(parts[0], tuple):
+        return cast(T, tuple(np.concatenate(each) for each in zip(*parts, strict=True)))
+    return cast(T, np.concatenate(parts))
 
 
 def _first_result(function: Callable[[A], T], begun: deque[tuple[A, Future[T]]]) -> T:

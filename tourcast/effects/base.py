@@ -149,12 +149,18 @@ def remove_all(effects: Iterable[Effect], past: Panel, horizon: int) -> Removal:
 
 def after_origins(values: Array, origins: tuple[int, ...], horizon: int, now: int) -> Array:
     """Origin × series × horizon: what followed each origin, with NaN from the position `now` on."""
-    positions = np.array(origins, dtype=int)[:, None] + np.arange(horizon)
-    return np.where(positions < now, values[:, np.minimum(positions, now - 1)], np.nan).swapaxes(0, 1)
+    followed = np.full((len(origins), len(values), horizon), np.nan)
+    for own, origin in zip(followed, origins, strict=True):
+        own[:, : max(now - origin, 0)] = values[:, origin : min(origin + horizon, now)]
+    return followed
 
 
 def _joined(join: np.ufunc, first: Array, second: Array, neutral: float) -> Array:
     """Most effects leave most parts alone, and a large panel should not pay for a copy of those."""
-    if (second == neutral).all():
+    if _is_all(second, neutral):
         return first
-    return second if (first == neutral).all() else join(first, second)
+    return second if _is_all(first, neutral) else join(first, second)
+
+
+def _is_all(values: Array, value: float) -> bool:
+    return bool(((values if any(values.strides) else values[:1, :1]) == value).all())  # one number may be broadcast

@@ -10,6 +10,7 @@ from tourcast.core.arrays import Array, median, ratio, shifted, softmax, trailin
 from tourcast.core.calendars import LEAP_DAY, days_per_period, years_known
 from tourcast.core.measure import floored_log
 from tourcast.core.panel import Panel
+from tourcast.core.parallel import in_blocks
 from tourcast.core.timeline import YEARLY, Timeline
 from tourcast.effects.base import Removal
 from tourcast.models.calendar import Calendar
@@ -106,8 +107,9 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
     A robust Bayesian regression, on changes from a year before less their local trend, so that level, trend and fixed
     season all drop out. A column has one row, or one for each series.
     """
-    target = _surprise(floored_log(values), year)
-    seen, target = ~np.isnan(target), np.nan_to_num(target).astype(np.float32)
+    target = in_blocks(lambda block: _surprise(floored_log(block), year).astype(np.float32), values)
+    seen = ~np.isnan(target)
+    target[~seen] = 0
     past = [days[:, : values.shape[1]] for days in columns]
     sizes = np.array([max(days.max(), 1) for days in past])[:, None]
     design = [
@@ -116,9 +118,10 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
     effects, residual = np.zeros((len(columns), len(values))), target
     for robust in (False, True, True):  # a large effect looks like a stray value until it has been fitted once
         noise = np.nan_to_num(1.5 * median(np.where(seen, np.abs(residual), np.nan)))[:, None] + _LEAST_NOISE
-        weights = _EVIDENCE * seen / np.square(np.maximum(noise, robust * np.abs(residual) / 2))
-        moments = np.array([_row_sums(weights * target, one) for one in design])
-        gram = np.array([[_row_sums(weights, one * other) for other in design] for one in design])
+        scale = np.maximum(noise.astype(np.float32), np.abs(residual) * np.float32(robust / 2))
+        weights = seen * np.float32(_EVIDENCE) / np.square(scale)
+        moments = _row_sums(weights * target, design)
+        gram = _row_sums(weights, [one * other for one in design for other in design]).reshape(-1, *moments.shape)
         effects = _posterior_means(gram, moments, priors)
         residual = target - sum(
             effect[:, None].astype(np.float32) * one for effect, one in zip(effects, design, strict=True)
@@ -126,8 +129,11 @@ def _effects(values: Array, columns: list[Array], priors: list[Array], year: int
     return np.clip(effects, -_LARGEST, _LARGEST) / sizes
 
 
-def _row_sums(weights: Array, column: Array) -> Array:
-    return weights @ column[0] if len(column) == 1 else np.einsum("st,st->s", weights, column)
+def _row_sums(weights: Array, columns: list[Array]) -> Array:
+    """Column × series."""
+    if all(len(column) == 1 for column in columns):
+        return np.vstack(columns).astype(float) @ weights.T
+    return np.array([(weights * column).sum(axis=1, dtype=float) for column in columns])
 
 
 def _posterior_means(gram: Array, moments: Array, priors: list[Array]) -> Array:

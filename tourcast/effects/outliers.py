@@ -1,13 +1,13 @@
 """Stray values: a slipped digit, or a zero that stands for missing."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tourcast.core.arrays import (
     Array,
     any_in_row,
-    blocks,
     by_cycle,
     carry_backward,
     carry_forward,
@@ -22,6 +22,7 @@ from tourcast.core.arrays import (
 from tourcast.core.measure import LOG_FLOOR, from_log, to_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
+from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 from tourcast.effects.base import Removal, Replaced
 
@@ -34,7 +35,6 @@ _FEAST_ALLOWANCE = 3  # times its effect, by which a period may jump in or next 
 _NEIGHBOURS = {1: 1, 4: 2, 12: 4}  # on each side, from which a repair is made
 _AT_AN_END = 1.2  # times as far, since a real change looks the same there
 MOVES_NAMED, _NOTABLE = 3, 0.005  # a move is named if it halves or doubles its series, or is this share of them all
-_SERIES_PER_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,10 @@ def find_outliers(values: Array, per_year: int) -> Array:
 
 def _expected(values: Array, per_year: int, allowance: Array) -> tuple[Array, Array]:
     """What each stray value and each sharp latest move should have been, with NaN elsewhere; and which are stray."""
-    parts = [_in_block(values[rows], per_year, allowance[rows]) for rows in blocks(len(values), _SERIES_PER_BLOCK)]
-    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+    return in_blocks(partial(_in_block, per_year), values, allowance)
 
 
-def _in_block(values: Array, per_year: int, allowance: Array) -> tuple[Array, Array]:
+def _in_block(per_year: int, values: Array, allowance: Array) -> tuple[Array, Array]:
     floor = LOG_FLOOR * np.fmin(mean(values), quantile(values, 0.75))[:, None]
     # A series that is mostly zeros, or zero at random, has no typical value to stray from.
     floor = np.where((floor > 0) & (patchiness(values, per_year) == 0), floor, np.nan)
@@ -141,8 +140,17 @@ def _season(logs: Array, year: int) -> Array | float:
     swings = by_cycle(seasonal_swings(logs, year), year)
     years = swings.shape[1]
     first = np.clip(np.arange(years) - 2, 0, max(years - 5, 0))
-    nearby = np.moveaxis(swings[:, first[:, None] + np.arange(min(years, 5))], 2, -1)
-    count = (~np.isnan(nearby)).sum(axis=-1, keepdims=True)
-    # An even count takes "no swing" as a tie-breaker, so that a stray value is never half of the median.
-    season = median(np.concatenate([nearby, np.where(count % 2, np.nan, 0)], axis=-1, dtype=np.float32))
-    return np.where(count[..., 0] > 1, season, np.nan).reshape(len(logs), -1)[:, : logs.shape[1]]
+    nearby = [swings[:, first + at] if at < years else np.full_like(swings, np.nan) for at in range(5)]
+    # Gaps go above and below in turn. An odd one says "no swing", so that a stray value is never half of the median.
+    gaps = [np.isnan(each) for each in nearby]
+    left = missing = np.sum(gaps, axis=0, dtype=np.int8)
+    for each, gap in zip(nearby, gaps, strict=True):
+        each[gap] = np.array([0, 0, np.inf, -np.inf])[2 * (left[gap] > missing[gap] % 2) + left[gap] % 2]
+        left = left - gap
+    return np.where(missing < 4, _middle_of(*nearby), np.nan).reshape(len(logs), -1)[:, : logs.shape[1]]
+
+
+def _middle_of(a: Array, b: Array, c: Array, d: Array, e: Array) -> Array:
+    """Ten times as fast as sorting each five."""
+    one, other = np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
+    return np.clip(e, np.minimum(one, other), np.maximum(one, other))

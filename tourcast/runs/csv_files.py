@@ -20,16 +20,16 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
     for name in table:
         column = pa.array(table[name], from_pandas=True)
         if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-            distinct = pc.unique(column).drop_null().to_pylist()
-            if any(re.match(_LOOKS_LIKE_A_FORMULA, text) for text in distinct):
+            distinct = pc.unique(column)
+            if pc.any(pc.match_substring_regex(distinct, _LOOKS_LIKE_A_FORMULA)).as_py():
                 column = pc.replace_substring_regex(column, _LOOKS_LIKE_A_FORMULA, r"'\1")
-            quoted |= any(re.search(_NEEDS_QUOTES, text) for text in distinct)
+            quoted |= bool(pc.any(pc.match_substring_regex(distinct, _NEEDS_QUOTES)).as_py())
         columns.append(column)
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(
         re.sub(_LOOKS_LIKE_A_FORMULA, r"'\1", name) for name in table.columns
     )
-    with file.open("wb") as stream:
+    with pa.OSFile(str(file), "wb") as stream:  # a Python file would make it wait for other threads at each write
         stream.write(header.getvalue().encode())
         # Arrow quotes either all text or none.
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")

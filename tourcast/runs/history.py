@@ -87,5 +87,8 @@ def unchanged_files(folder: Path, runs: list[StoredRun]) -> set[str]:
 
 
 def checksum(file: Path) -> str:
+    digest = hashlib.sha256()
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        while chunk := stream.read(1 << 23):  # each read waits for its turn beside a busy thread, so they are large
+            digest.update(chunk)
+    return digest.hexdigest()

@@ -17,6 +17,7 @@ from typing import Any
 from filelock import FileLock
 
 from tourcast.core.notices import Notice
+from tourcast.core.parallel import thread_pool
 from tourcast.core.problems import InputError, Place, Problem
 from tourcast.runs.history import LOCK, RECORD, RUNS, StoredRun, checksum, kept_runs, stored_run, unchanged_files
 
@@ -59,11 +60,8 @@ def publish(folder: Path, writers: Writers, record: Mapping[str, Any]) -> list[N
         work = runs / ".draft"
         shutil.rmtree(work, ignore_errors=True)  # what a killed run left
         try:
-            run = _write(work / "run", writers, record)
+            run = _write(work / "run", work / "new", writers, record)
             earlier = _runs(folder)
-            (work / "new").mkdir()
-            for file in run.folder.iterdir():
-                shutil.copyfile(file, work / "new" / file.name)
             unchanged = unchanged_files(folder, earlier)
             notices = _set_edits_aside(
                 folder, [name for name in writers if name not in unchanged] + _record_edited(folder)
@@ -88,12 +86,21 @@ def _runs(folder: Path) -> list[StoredRun]:
     return [*kept_runs(folder), *filter(None, [stored_run(folder)])]
 
 
-def _write(folder: Path, writers: Writers, record: Mapping[str, Any]) -> StoredRun:
+def _write(folder: Path, copies: Path, writers: Writers, record: Mapping[str, Any]) -> StoredRun:
     folder.mkdir(parents=True)
-    for name, write in writers.items():
-        write(folder / name)
-    full = {**record, "files": {name: checksum(folder / name) for name in writers}}
+    copies.mkdir()
+
+    def written(name: str) -> str:
+        writers[name](folder / name)
+        return checksum(shutil.copyfile(folder / name, copies / name))
+
+    # Arrow writes the tables without Python, which is then free for the other files.
+    with thread_pool(1) as pool:
+        tables = {name: pool.submit(written, name) for name in writers if name.endswith(".csv")}
+        others = {name: written(name) for name in writers if name not in tables}
+        full = {**record, "files": {name: table.result() for name, table in tables.items()} | others}
     (folder / RECORD).write_text(json.dumps(full, indent=1, ensure_ascii=False), encoding="utf-8")
+    shutil.copyfile(folder / RECORD, copies / RECORD)
     return StoredRun(folder, full)
 
 

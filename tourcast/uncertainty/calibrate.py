@@ -8,6 +8,8 @@ Noise and wander are estimated apart, so that a year gets about the same range f
 spreads here are mean absolute errors, which for t with four degrees of freedom is its scale.
 """
 
+from functools import partial
+
 import numpy as np
 
 from tourcast.core.arrays import (
@@ -22,8 +24,9 @@ from tourcast.core.arrays import (
     shifted,
     trailing_mean,
 )
-from tourcast.core.measure import to_log
+from tourcast.core.measure import Measure, to_log
 from tourcast.core.panel import Panel
+from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 from tourcast.models.auto.growth import LongRun, YearlyChanges
 from tourcast.uncertainty.replay import ReplayPlan
@@ -54,37 +57,28 @@ def calibrate(
     """`past` has the effects taken out, and no values where it was disturbed. `factor` (series × horizon) puts the
     effects back, and `doubt` is the uncertainty of its logarithm."""
     measure, year, horizon = past.measure, past.per_year, factor.shape[1]
-    values, observed = measure.unbounded(past.values), measure.unbounded(past.observed)
-    patchy = patchiness(values, year)
-    level = np.where(patchy > 0, mean(values)[:, None], carry_both_ways(trailing_mean(values, max(year, 2))))
-    offset = np.nan_to_num((_OFFSET + patchy) * np.maximum(level, 0.05 * mean(values)[:, None])) + 1e-12
-    at_origins = offset[:, np.array(plan.origins, dtype=int) - 1].T[..., None]
-    errors = to_log(measure.unbounded(truth), at_origins) - to_log(measure.unbounded(replays), at_origins)
-
-    changes = YearlyChanges(observed, year).before(past.n_periods)
-    long_run = LongRun.of(changes, measure)
-    noise = _noise(errors, plan, to_log(values, offset) - to_log(shifted(values, year), offset), year)
-    # A level that an effect has set was never in doubt, so only the errors after it tell how the level wanders.
-    wander = _wander(
-        _of_years(measure.unbounded(truth) + 0 * plan.outcomes(observed), measure.unbounded(replays), at_origins, year),
-        plan,
-        changes,
-        noise,
-        (~np.isnan(past.values)).sum(axis=1) <= year + 2 * (year == 1),
-        year,
+    values = measure.unbounded(past.values)
+    patchy, level, offset, errors, changes, noise, own, evidence = in_blocks(
+        partial(_of_each_series, measure, plan, year),
+        values,
+        measure.unbounded(past.observed),
+        replays.swapaxes(0, 1),
+        truth.swapaxes(0, 1),
     )
+    long_run = LongRun.of(changes, measure)
+    wander = _wander(own, evidence, changes, noise, (~np.isnan(values)).sum(axis=1) <= year + 2 * (year == 1), year)
     if past.estimated is not None:
         noise *= 1 + _HIDDEN_NOISE * past.estimated[:, -3 * year :].mean(axis=1)
 
     # Whole visitors come by chance, however smooth a short history looks.
-    is_count = ~any_in_row(past.values % 1 > 0) & (noise + wander > _REGULAR) & (not measure.is_rate)
-    noise = np.fmax(noise, np.where(is_count, 1 / np.sqrt(level[:, -1] + 1), 0))
+    is_count = ~any_in_row(past.values > np.floor(past.values)) & (noise + wander > _REGULAR) & (not measure.is_rate)
+    noise = np.fmax(noise, np.where(is_count, 1 / np.sqrt(level + 1), 0))
     noise, wander = np.minimum(noise, _MOST_NOISE), np.minimum(wander, _MOST_WANDER)
     years = np.arange(1, horizon + 1) / year
     steady = long_run.steadiness
     later = wander * (_TYPICAL_WANDER / wander) ** ((1 - _LASTING) * (1 - steady))
-    own = 0.5 ** ((years - 1 / year) / _YEARS_OWN)
-    lasting = np.sqrt((np.square(wander)[:, None] * own + np.square(later)[:, None] * (1 - own)) / year) * _WIDTH
+    kept = 0.5 ** ((years - 1 / year) / _YEARS_OWN)
+    lasting = np.sqrt((np.square(wander)[:, None] * kept + np.square(later)[:, None] * (1 - kept)) / year) * _WIDTH
     # A series that ends early is forecast further ahead than the others.
     behind = (past.n_periods - 1 - latest_seen(~np.isnan(values))[:, -1:]) / year * (doubt[:, -1:] == 0)
     start = wander[:, None] * np.sqrt(_START * (year > 1) + np.minimum(behind, 5))
@@ -97,12 +91,33 @@ def calibrate(
             + np.square(_GROWTH_DOUBT * long_run.doubt[:, None] * (years - 0.5 * (year > 1)).clip(0))
             + np.square(doubt)
         ),
-        offset=offset[:, -1:] * np.where(factor > 0, np.maximum(factor, 0.05), 0),
+        offset=offset[:, None] * np.where(factor > 0, np.maximum(factor, 0.05), 0),
         loadings=_loadings(errors),
         measure=measure,
         alternative=np.full(factor.shape, np.nan) if alternative is None else alternative,
         **lumps_of(past.values[:, -_LUMPY_YEARS * max(year, 4) :], patchy),
     )
+
+
+def _of_each_series(
+    measure: Measure, plan: ReplayPlan, year: int, values: Array, observed: Array, replays: Array, truth: Array
+) -> tuple[Array, ...]:
+    """What a series' own past says, before it leans on the others'. Here series come first in every array."""
+    replays, truth = (measure.unbounded(each).swapaxes(0, 1) for each in (replays, truth))
+    patchy, usual = patchiness(values, year), mean(values)[:, None]
+    level = np.where(patchy > 0, usual, carry_both_ways(trailing_mean(values, max(year, 2))))
+    offset = np.nan_to_num((_OFFSET + patchy) * np.maximum(level, 0.05 * usual)) + 1e-12
+    at_origins = offset[:, np.array(plan.origins, dtype=int) - 1].T[..., None]
+    errors = to_log(truth, at_origins) - to_log(replays, at_origins)
+    now, before, floor = (each[:, -4 * year :] for each in (values, shifted(values, year), offset))
+    noise = _noise(errors, plan, to_log(now, floor) - to_log(before, floor), year)
+    # A level that an effect has set was never in doubt, so only the errors after it tell how the level wanders.
+    of_years = _of_years(truth + 0 * plan.outcomes(observed), replays, at_origins, year)
+    # The mean of a year's months is nearer the origin than the year's end.
+    ahead = np.arange(1, of_years.shape[2] + 1) - (2 / 3 - _START if year > 1 else 0)
+    own, evidence = _mean_error(np.abs(of_years) / np.sqrt(ahead), plan, year)
+    changes = YearlyChanges(observed, year).before(values.shape[1])
+    return patchy, level[:, -1], offset[:, -1], errors.swapaxes(0, 1), changes, noise, own, evidence
 
 
 def _of_years(truth: Array, replays: Array, offset: Array, year: int) -> Array:
@@ -113,11 +128,10 @@ def _of_years(truth: Array, replays: Array, offset: Array, year: int) -> Array:
     return np.where(2 * (~np.isnan(years[0])).sum(axis=-1) >= year, actual - forecast, np.nan)
 
 
-def _noise(errors: Array, plan: ReplayPlan, changes: Array, year: int) -> Array:
+def _noise(errors: Array, plan: ReplayPlan, recent: Array, year: int) -> Array:
     """For each series, how far one period lies from its year: in the replays, or else against the year before."""
     if year == 1:
-        return np.zeros(len(changes))
-    recent = changes[:, -4 * year :]
+        return np.zeros(len(recent))
     years = by_cycle(recent[:, ::-1], year)
     misses = np.abs(years - mean(years)[..., None]).reshape(len(recent), -1)
     evidence = (~np.isnan(misses)).sum(axis=1) / year
@@ -127,9 +141,9 @@ def _noise(errors: Array, plan: ReplayPlan, changes: Array, year: int) -> Array:
     return _shrunk(own * np.sqrt(year / (year - 1)), evidence, expected, 1.0)
 
 
-def _wander(errors: Array, plan: ReplayPlan, changes: Array, noise: Array, is_new: Array, year: int) -> Array:
-    """For each series, how far its level moves in a year. It leans on the panel's. A series that `is_new` has not yet
-    shown its season or its direction."""
+def _wander(own: Array, evidence: Array, changes: Array, noise: Array, is_new: Array, year: int) -> Array:
+    """For each series, how far its level moves in a year. Its `own` errors lean on the panel's. A series that `is_new`
+    has not yet shown its season or its direction."""
     weights = 0.5 ** (np.arange(changes.shape[1])[::-1] / _CHANGE_MEMORY) * ~np.isnan(changes)
     count = weights.sum(axis=1)
     moves = np.abs(changes - np.nan_to_num(median(changes) * count / (count + 1))[:, None])
@@ -138,10 +152,6 @@ def _wander(errors: Array, plan: ReplayPlan, changes: Array, noise: Array, is_ne
     by_noise = np.minimum(by_noise, 3 * noise) if year > 1 else by_noise
     by_noise = np.where(is_new, 2 * _TYPICAL_WANDER, by_noise)
     expected = _shrunk(moves, count, by_noise, _PRIOR_YEARS / 3)
-
-    # The mean of a year's months is nearer the origin than the year's end.
-    ahead = np.arange(1, errors.shape[2] + 1) - (2 / 3 - _START if year > 1 else 0)
-    own, evidence = _mean_error(np.abs(errors) / np.sqrt(ahead), plan, year)
     shared = (evidence * np.log(np.clip(np.nan_to_num(own / expected, nan=1), 0.2, 5))).sum() / (evidence.sum() + 10)
     return _shrunk(own, evidence, expected * np.exp(shared), _PRIOR_YEARS) + 1e-9
 
@@ -162,9 +172,9 @@ def _shrunk(own: Array, evidence: Array, expected: Array | float, prior_evidence
 def _loadings(errors: Array) -> Array:
     """The series' errors themselves, as unit rows: their dot products are the correlations. Few errors lean
     on a typical correlation, through one more factor that all series share."""
-    columns = errors.swapaxes(0, 1).reshape(errors.shape[1], -1)
-    columns = columns[:, ~np.isnan(columns).all(axis=0)]
-    columns = columns[:, np.unique(np.linspace(0, columns.shape[1] - 1, min(_FACTORS, columns.shape[1])).astype(int))]
+    columns = errors.reshape(len(errors), -1)
+    filled = np.flatnonzero(~np.isnan(columns).all(axis=0))
+    columns = columns[:, filled[np.unique(np.linspace(0, filled.size - 1, min(_FACTORS, filled.size)).astype(int))]]
     count = (~np.isnan(columns)).sum(axis=1, keepdims=True)
     columns = np.nan_to_num(columns)
     trust = count / (count + 8)

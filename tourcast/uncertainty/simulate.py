@@ -7,6 +7,7 @@ import numpy as np
 
 from tourcast.core.arrays import Array, blocks, has_values, ratio
 from tourcast.core.fingerprint import derive_seed
+from tourcast.core.parallel import side_by_side
 from tourcast.core.paths import Paths
 from tourcast.uncertainty.spread import ALTERNATIVE_CHANCE, DEGREES_OF_FREEDOM, Spread, moved
 
@@ -31,13 +32,16 @@ def simulate(
     now, horizon, half = centre.actuals.shape[1], points.shape[1], count // 2
     random = np.random.default_rng(derive_seed(seed, "paths"))
     heavy_tail = np.sqrt(DEGREES_OF_FREEDOM / random.chisquare(DEGREES_OF_FREEDOM, half)).astype(np.float32)
+    own_seed = derive_seed(seed, "series")
     shared_doubt = random.standard_normal(half, dtype=np.float32)
     factors = np.random.default_rng(derive_seed(seed, "factors")).standard_normal(
         (spread.loadings.shape[1], horizon * half), dtype=np.float32
     )
     shared = np.interp(np.arange(horizon) / per_year, (0, 10), _SHARED_DOUBT).astype(np.float32)[:, None]
     whole_years = [slice(span.start - now, span.stop - now) for span in years if span.start >= now]
-    for rows in blocks(len(points), max(1, _VALUES_PER_BLOCK // (2 * half * horizon))):
+
+    def block(rows: slice) -> Paths:
+        random = np.random.Generator(np.random.SFC64([own_seed, rows.start]))
         loadings = spread.loadings[rows].astype(np.float32)
         own_share = np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=1, keepdims=True), 0))
         draws = loadings @ factors + own_share * random.standard_normal(
@@ -54,9 +58,10 @@ def simulate(
         errors += doubt * (np.sqrt(shared) * shared_doubt + np.sqrt(1 - shared) * own_doubt)
         noise = draws * (surprise - lasting) * heavy_tail
         inflation = _within_years(noise, points[rows] * (surprise[..., 0] > 0), whole_years)
-        errors = errors * heavy_tail + noise
+        errors *= heavy_tail
+        errors += noise
         # Each draw comes with its mirror image, which halves the cost and centres the paths.
-        errors = np.concatenate([errors - inflation, -errors - inflation], axis=-1)
+        errors = np.concatenate([errors - inflation, -(errors + inflation)], axis=-1)
         start, offset = (each[rows, :, None].astype(np.float32) for each in (points, spread.offset))
         values = moved(start, errors, offset, spread.measure)
         for row in np.flatnonzero(has_values(spread.alternative[rows])):
@@ -70,7 +75,9 @@ def simulate(
             values[row - rows.start, unsure] = drawn * np.exp(
                 random.standard_normal(count) * lumps.std() / len(lumps) ** 0.5
             )
-        yield replace(centre.select(rows), draws=values)
+        return replace(centre.select(rows), draws=values)
+
+    return side_by_side(block, blocks(len(points), max(1, _VALUES_PER_BLOCK // (2 * half * horizon))))
 
 
 def _within_years(noise: Array, points: Array, years: Sequence[slice]) -> Array:

@@ -128,5 +128,9 @@ def lumps_of(recent: Array, patchy: Array) -> dict[str, Any]:
 def moved(points: Array, errors: Array, offset: Array, measure: Measure) -> Array:
     """The values that lie `errors` away from `points` on the measure's scale."""
     start = measure.unbounded(points)
-    growth = np.expm1(np.clip(errors, -_FARTHEST, _FARTHEST))
-    return measure.from_unbounded(np.maximum(start + (start + offset) * growth, 0))
+    values = np.clip(errors, -_FARTHEST, _FARTHEST)
+    np.exp(values, out=values)  # several times as fast as expm1
+    values -= 1
+    values = values * (start + offset)
+    values += start
+    return measure.from_unbounded(np.maximum(values, 0, out=values))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from tourcast.core.arrays import Array, has_values, mean, median, ratio, shifted, trailing_mean
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Key, Panel
+from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 from tourcast.effects.days.detection import pandemic_in
 from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, rises, smoothed
@@ -36,8 +38,8 @@ def find_episodes(panel: Panel, declared: Sequence[Episode] = ()) -> list[Episod
     if panel.timeline.counts_days:
         return pandemic_in(panel, declared)
     usable = patchiness(panel.values, panel.per_year)[:, 0] == 0
-    logs = floored_logs(panel.values, panel.per_year)[0]
-    usual = median(np.abs(logs - shifted(logs, panel.per_year)))
+    logs = in_blocks(lambda block: floored_logs(block, panel.per_year)[0], panel.values)
+    usual = in_blocks(lambda block: median(np.abs(block - shifted(block, panel.per_year))), logs)
     pandemic = _pandemic(panel, logs, usual, usable, declared)
     return sorted([*pandemic, *_collapses(panel, usual, usable, [*declared, *pandemic])], key=lambda each: each.first)
 
@@ -78,16 +80,10 @@ def _climbed(logs: Array, pandemic: slice, year: int) -> Array:
 
 def _collapses(panel: Panel, usual: Array, usable: Array, known: Sequence[Episode]) -> list[Episode]:
     year, values = panel.per_year, panel.values
-    # Against the lower of two years, so that the end of a boom is no collapse.
-    before = np.fmin(shifted(values, year), shifted(values, 2 * year))
-    share = ratio(values, np.where(before > 0.1 * shifted(trailing_mean(values, year), year), before, np.nan))
-    # It takes two periods running, since one may be a stray value or a moving feast.
-    running = np.maximum(share, ratio(shifted(values, -1), before) if year == 1 else shifted(share, -1))
+    together, alone = in_blocks(partial(_falls, year), values, usual)
     free = np.repeat(usable[:, None], panel.n_periods, axis=1)
     for episode in known:
         free[episode.series, max(episode.first - year // 4, 0) : max(episode.hope_ends, episode.stop + 1)] = False
-    together = (share if year == 1 else running) < _COLLAPSED_TOGETHER
-    alone = running < np.minimum(_COLLAPSED_ALONE, np.exp(-_UNUSUAL * usual))[:, None]
     needed = np.maximum((~np.isnan(values)).sum(axis=0) / 2, _FEWEST_TOGETHER)
     found = []
     for first in np.flatnonzero(((together & free).sum(axis=0) >= needed) | (alone & free).any(axis=0)).tolist():
@@ -99,6 +95,17 @@ def _collapses(panel: Panel, usual: Array, usable: Array, known: Sequence[Episod
             found.append(Episode(series, first, stop, first + _YEARS_FOLLOWED * year if whole else first))
             free[series, first : max(stop, found[-1].hope_ends) + year] = False
     return found
+
+
+def _falls(year: int, values: Array, usual: Array) -> tuple[Array, Array]:
+    """Series × period: the falls that are a collapse if most series share them, and those that are one alone."""
+    # Against the lower of two years, so that the end of a boom is no collapse.
+    before = np.fmin(shifted(values, year), shifted(values, 2 * year))
+    share = ratio(values, np.where(before > 0.1 * shifted(trailing_mean(values, year), year), before, np.nan))
+    # It takes two periods running, since one may be a stray value or a moving feast.
+    running = np.maximum(share, ratio(shifted(values, -1), before) if year == 1 else shifted(share, -1))
+    together = (share if year == 1 else running) < _COLLAPSED_TOGETHER
+    return together, running < np.minimum(_COLLAPSED_ALONE, np.exp(-_UNUSUAL * usual))[:, None]
 
 
 def _end(values: Array, first: int, year: int) -> int:

@@ -42,7 +42,7 @@ class _Filter:
         errors = self.errors[period % self.year]
         errors *= self.seasonal
         errors += self.halfway
-        return errors.copy()
+        return errors
 
     def ahead(self, origin: int, weights: Array, horizon: int) -> Array:
         """With future errors at zero, next year's change from this year has a closed form."""

@@ -14,6 +14,7 @@ from tourcast.core.arrays import (
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.measure import from_log
 from tourcast.core.panel import Panel
+from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 from tourcast.models.auto.growth import LongRun, YearlyChanges
 from tourcast.models.auto.prepared import FIRST_YEARS, Prepared
@@ -41,8 +42,10 @@ class Batched(Model):
         origins = np.array([*future.replay_from, past.n_periods])
         data = Prepared.of(measure.unbounded(past.values), year, origins)
         logs = self.logs_ahead(data)
-        changes = YearlyChanges(measure.unbounded(past.observed), year)
-        long_runs = [LongRun.of(changes.before(origin), measure) for origin in origins]
+        changes = in_blocks(
+            lambda block: tuple(map(YearlyChanges(block, year).before, origins)), measure.unbounded(past.observed)
+        )
+        long_runs = [LongRun.of(each, measure) for each in changes]
         logs[-1] = _season_shrunk(logs[-1], data)
         horizons = [future.replay_horizon] * len(future.replay_from) + [max(future.horizon, year)]
         own_rate = future.long_run_growth

@@ -6,16 +6,16 @@ from typing import Protocol
 import numpy as np
 
 from tourcast.core.arrays import Array, blocks, softmax
+from tourcast.core.parallel import SERIES_PER_BLOCK, side_by_side
 from tourcast.models.auto.prepared import Prepared
 
 _MEMORY_YEARS = 12  # the half-life of an error's weight
 _TEMPER = {1: 1.0, 4: 0.6, 12: 0.5}
-_SERIES_PER_BLOCK = 512  # keeps a filter's state in the processor's cache
 
 
 class Filter(Protocol):
     def step(self, period: int) -> Array:
-        """Take in one period. Gives the one-step errors, setting × series, in an array that may be changed."""
+        """Take in one period. Gives the one-step errors, setting × series."""
 
     def ahead(self, origin: int, weights: Array, horizon: int) -> Array:
         """Series × horizon: the settings' forecasts, averaged."""
@@ -23,34 +23,34 @@ class Filter(Protocol):
 
 def averaged(data: Prepared, make_filter: Callable[[Array, Prepared], Filter], root: bool) -> Array:
     """Origin × series × horizon, as logarithms. The filter sees period × series: logarithms, or square roots."""
-    parts = []
-    for rows in blocks(len(data.logs), _SERIES_PER_BLOCK):
+
+    def on_block(rows: slice) -> Array:
         block = data.select(rows)
         values = np.ascontiguousarray(block.logs.T)
-        parts.append(_run(make_filter(np.exp(values / 2) if root else values, block), block))
-    forecasts = np.concatenate(parts, axis=1)
-    if not root:
-        return forecasts
-    # A square root can be forecast down to zero, where the logarithm would swamp any mean.
-    lowest = np.minimum.accumulate(data.logs, axis=1)[:, data.origins - 1].T[..., None] - 1
-    return 2 * np.log(np.maximum(forecasts, np.exp(lowest / 2)))
+        forecasts = _run(make_filter(np.exp(values / 2) if root else values, block), block)
+        if not root:
+            return forecasts
+        # A square root can be forecast down to zero, where the logarithm would swamp any mean.
+        lowest = np.minimum.accumulate(values, axis=0)[data.origins - 1, :, None] - 1
+        return 2 * np.log(np.maximum(forecasts, np.exp(lowest / 2)))
+
+    return np.concatenate(list(side_by_side(on_block, blocks(len(data.logs), SERIES_PER_BLOCK))), axis=1)
 
 
 def _run(state: Filter, data: Prepared) -> Array:
     periods = data.seen.shape[1]
     # Later errors weigh more. Growing the weights, rather than shrinking the sums, saves a pass at each step.
     growth = 2 ** (np.arange(periods) / (_MEMORY_YEARS * data.year))
-    weights = np.ascontiguousarray((data.seen * growth).T, dtype=np.float32)
-    evidence = np.cumsum(weights, axis=0) / growth[:, None].astype(np.float32)
+    weights = np.ascontiguousarray(data.seen.T) * growth[:, None].astype(np.float32)
     loss: Array | float = 1e-12
     forecasts, origins = [], set(data.origins.tolist())
     for period in range(data.year + 1, periods):
-        errors = state.step(period)
-        np.abs(errors, out=errors)
+        errors = np.abs(state.step(period))
         errors *= weights[period]
         loss += errors
         if period + 1 in origins:
-            fit = np.log(loss) * (-_TEMPER[data.year] * evidence[period])
+            evidence = weights[: period + 1].sum(axis=0) / np.float32(growth[period])
+            fit = np.log(loss) * (-_TEMPER[data.year] * evidence)
             forecasts.append(state.ahead(period + 1, softmax(fit, axis=0), data.horizon))
     return np.stack(forecasts)
 

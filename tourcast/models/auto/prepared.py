@@ -1,6 +1,7 @@
 """Series made fit for the batched models: repaired, filled, and scaled to about one."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from tourcast.core.arrays import (
     trailing_mean,
 )
 from tourcast.core.measure import LOG_FLOOR, from_log, to_log
+from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 
 FIRST_YEARS = 3
@@ -50,18 +52,9 @@ class Prepared:
 
     @classmethod
     def of(cls, values: Array, year: int, origins: Array) -> Self:
-        unit = mean(values)[:, None]
-        unit = np.where(unit > 0, unit, 1)
-        floor = np.maximum(LOG_FLOOR - np.nanmin(values, axis=1, keepdims=True) / unit, 0)
-        floor += 4 * patchiness(values, year)  # more than intervals need, since any curve that is left lowers the sums
-        run_in = year + 1
-        logs = padded(to_log(values / unit, floor).astype(np.float32), before=run_in)
-        changes = logs - shifted(logs, year)
-        volatility = np.nan_to_num(carry_both_ways(trailing_mean(np.abs(changes), 6 * year)), nan=0.1).astype(
-            np.float32
-        )
-        growth = _usual_growth(np.clip(changes, -2.5 * volatility, 2.5 * volatility), floor, year, origins + run_in)
-        return cls(_filled(logs, year), ~np.isnan(logs), unit, floor, growth, volatility, year, origins + run_in)
+        origins = origins + year + 1
+        logs, seen, unit, floor, volatility, changes = in_blocks(partial(_each_series, year), values)
+        return cls(logs, seen, unit, floor, _usual_growth(changes, floor, year, origins), volatility, year, origins)
 
     @property
     def horizon(self) -> int:
@@ -76,6 +69,20 @@ class Prepared:
     def restored(self, logs: Array) -> Array:
         """Logarithms, with series on the last axis but one, in the data's units."""
         return from_log(logs.astype(np.float64), self.floor) * self.unit
+
+
+def _each_series(year: int, values: Array) -> tuple[Array, ...]:
+    """The fields of `Prepared` that need no other series, and the yearly changes with the largest held in."""
+    unit = mean(values)[:, None]
+    unit = np.where(unit > 0, unit, 1)
+    floor = np.maximum(LOG_FLOOR - np.nanmin(values, axis=1, keepdims=True) / unit, 0)
+    floor += 4 * patchiness(values, year)  # more than intervals need, since any curve that is left lowers the sums
+    logs = padded(to_log(values / unit, floor).astype(np.float32), before=year + 1)
+    changes = logs - shifted(logs, year)
+    volatility = carry_both_ways(trailing_mean(np.abs(changes), 6 * year)).astype(np.float32)
+    volatility[np.isnan(volatility)] = 0.1
+    held = np.clip(changes, -2.5 * volatility, 2.5 * volatility)
+    return _filled(logs, year), ~np.isnan(logs), unit, floor, volatility, held
 
 
 def _usual_growth(changes: Array, floor: Array, year: int, origins: Array) -> Array:

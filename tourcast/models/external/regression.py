@@ -44,7 +44,10 @@ class SeriesRegression(Model):
         columns = list(named.values())
         # The first periods have no earlier values of a driver to be fitted on.
         unlagged = np.arange(now) < max((lag for _, lag in self.features.driver_columns(past).values()), default=0)
-        values, stacked = np.where(unlagged, np.nan, past.values), np.reshape(columns, (len(columns), past.n_series, length))
+        values, stacked = (
+            np.where(unlagged, np.nan, past.values),
+            np.reshape(columns, (len(columns), past.n_series, length)),
+        )
         fits = apart(
             partial(self._fit_block, season_length=past.timeline.season_length, seed=seed),
             ((values[rows], stacked[:, rows]) for rows in blocks(past.n_series, _SERIES_PER_BLOCK)),

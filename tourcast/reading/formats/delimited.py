@@ -27,6 +27,7 @@ _SEPARATORS = "\t;,|"
 _SAMPLE_BYTES, _SAMPLE_ROWS = 2_000_000, 200
 _POOL = pa.system_memory_pool()  # Arrow's own pool holds on to what it frees
 _BLOCK_BYTES = 4_000_000
+_TEXTS = pa.dictionary(pa.int32(), pa.string())
 _FIGURE = re.compile(r"[-+\d.,/:% \xa0\u202fMQ]+[a-z]{0,3} ?")
 
 
@@ -95,7 +96,7 @@ def _grid(file: str, content: bytes, separator: str) -> Grid:
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _TEXTS), check_utf8=False),
         memory_pool=_POOL,
     )
     others = [next(csv.reader([text], delimiter=separator, skipinitialspace=True)) for text in irregular.values()]
@@ -104,15 +105,22 @@ def _grid(file: str, content: bytes, separator: str) -> Grid:
     widest = max(width, int(lengths.max()))
     check_limit(file, len(lengths) * widest, MAX_CELLS, "cells")
 
-    chunks = [chunk for column in table.columns for chunk in column.chunks]
+    # Each chunk of each column has its own texts, which are now numbered as one.
+    chunks = [chunk for column in table.columns for chunk in column.chunks if len(chunk)]
     loose = pa.array([cell for row in others for cell in row], pa.string())
-    encoded = pc.dictionary_encode(pa.chunked_array([pa.array([""]), *chunks, loose]), memory_pool=_POOL)
-    indices = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
+    own_texts = [pa.array([""]), *(chunk.dictionary for chunk in chunks), loose]
+    encoded = pc.dictionary_encode(pa.chunked_array(own_texts), memory_pool=_POOL)
+    _, *of_chunks, of_loose = np.split(
+        np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks]), np.cumsum([*map(len, own_texts[:-1])])
+    )
     regular = np.ones(len(lengths), dtype=bool)
     regular[list(irregular)] = False
     codes = np.zeros((len(lengths), widest), dtype=np.int32)
-    codes[regular, :width] = indices[: width * table.num_rows].reshape(width, -1).T
-    codes[~regular[:, None] & (np.arange(widest) < lengths[:, None])] = indices[width * table.num_rows :]
+    if chunks:
+        indices = np.concatenate([own[chunk.indices.to_numpy()] for own, chunk in zip(of_chunks, chunks, strict=True)])
+        codes[regular if irregular else slice(None), :width] = indices.reshape(width, -1).T
+    for row, cells in zip(irregular, np.split(of_loose, np.cumsum(lengths[~regular])), strict=False):
+        codes[row, : len(cells)] = cells
     texts = encoded.chunks[-1].dictionary
     find_line = partial(_find_line, content, separator)
     return Grid(file, codes, texts, np.zeros(len(texts), dtype=bool), None, separator, lengths, find_line)
