@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from tourcast.core.memory import release_unused
 from tourcast.core.problems import InputError
 from tourcast.engine.cache import Cache
 from tourcast.engine.runner import run_steps
 from tourcast.planning import Plan
 from tourcast.reading.formats.stored import Frame
 from tourcast.results.results import Results
+from tourcast.results.tables import history
 from tourcast.runs.history import CACHE
 from tourcast.runs.sources import source_record
 from tourcast.spec.checks import check_alone
@@ -70,6 +72,7 @@ def apply(
     try:
         if folder:
             _check_folder(folder, planned.spec, label)
+        release_unused()
         outcome = run_steps(
             planned.steps,
             cache=Cache(folder / CACHE) if folder and cache else None,
@@ -77,6 +80,7 @@ def apply(
             cluster=cluster,
             progress=progress,
         )
+        release_unused()
         results = Results(planned, outcome, time.perf_counter() - started)
         if folder:
             results.run |= {"label": label, **source_record(planned.spec, data, folder)}
@@ -102,7 +106,11 @@ def _write(results: Results, folder: Path) -> None:
     from tourcast.runs.csv_files import write_csv
     from tourcast.runs.publish import publish
 
-    writers = {f"{name}.csv": partial(write_csv, table) for name, table in results.tables.items()}
+    def write_table(name: str, file: Path) -> None:
+        write_csv(history(results, coded=True) if name == "history" else getattr(results, name), file)
+
+    writers = {f"{name}.csv": partial(write_table, name) for name in results.table_names}
+    release_unused()
     writers |= {name: partial(write, results) for name, write in writers_for(results.spec.report).items()}
     results.notices += tuple(publish(folder, writers, results.run))
     results.folder = folder

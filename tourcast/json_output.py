@@ -49,7 +49,7 @@ def result_fields(results: "Results") -> Fields:
         "notices": [notice.in_words() for notice in results.notices],
         "folder": results.folder,
         "report": results.folder and results.folder / "report.html",
-        "tables": [f"{name}.csv" for name in results.tables],
+        "tables": [f"{name}.csv" for name in results.table_names],
         **results.run["timings"],
         "metrics": results.metrics.to_dict("records"),
     }

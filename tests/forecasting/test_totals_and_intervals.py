@@ -5,7 +5,7 @@ from scipy import stats
 from support import frame_of, metric, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
-from tourcast.aggregate.reconcile import _solve
+from tourcast.aggregate.reconcile import _solver
 from tourcast.aggregate.totals import Hierarchy
 from tourcast.core.measure import Measure
 from tourcast.core.paths import Paths
@@ -59,7 +59,7 @@ def test_reconciling_matches_weighted_least_squares():
     variance, base = random.uniform(1, 9, 7), random.uniform(90, 110, (7, 1)) * [[4], [2], [2], [1], [1], [1], [1]]
     summing = hierarchy.with_totals(np.eye(4))
     expected = np.linalg.lstsq(summing / np.sqrt(variance)[:, None], base / np.sqrt(variance)[:, None])[0]
-    assert _solve(hierarchy, variance, base[3:], base[:3]) == pytest.approx(expected)
+    assert _solver(hierarchy, variance)(base[3:], base[:3]) == pytest.approx(expected)
 
 
 def test_totals_are_reconciled_when_that_helps():

@@ -1,11 +1,12 @@
 """Letting the totals' own forecasts correct their parts, where earlier forecasts show that it helps."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from tourcast.aggregate.totals import Hierarchy
-from tourcast.core.arrays import Array, mean, ratio
+from tourcast.core.arrays import Array, ratio
 from tourcast.core.forecast import Forecast, Future
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
@@ -40,43 +41,48 @@ def reconciled(
     panel = Panel(sums, past.timeline, past.key_names, hierarchy.keys)
     totals, _ = forecast_cleaned(model, panel, replace(future, calendar=calendar), seed)
     assert totals.replays is not None
-    actual, part_replays, total_replays = map(_by_series, (truth, parts.replays, totals.replays))
-    actual = hierarchy.with_totals(actual)
-    variance = np.nan_to_num(mean(np.square(np.concatenate([total_replays, part_replays]) - actual)))
-
+    variance = _over_origins(hierarchy, truth, np.square, zip(totals.replays, parts.replays, strict=True))
     if not variance.any():
         return parts
-    both = _solve(
-        hierarchy,
-        variance,
-        np.hstack([parts.points, part_replays]),
-        np.hstack([totals.points, total_replays]),
+    solve = _solver(hierarchy, variance)
+    replays = np.empty_like(parts.replays)
+    for at, own in enumerate(zip(parts.replays, totals.replays, strict=True)):
+        replays[at] = solve(*own)
+    before, after = (
+        _over_origins(hierarchy, truth, np.abs, ((hierarchy.totals(own), own) for own in tried)).sum()
+        for tried in (parts.replays, replays)
     )
-    points, replays = both[:, : future.horizon], both[:, future.horizon :]
-    before, after = (mean(np.abs(hierarchy.with_totals(tried) - actual)) for tried in (part_replays, replays))
-    gain = 1 - ratio(np.nansum(after), np.nansum(before), otherwise=1)
+    gain = 1 - ratio(after, before, otherwise=1)
     if not gain > _LEAST_GAIN:
         return parts
-    return replace(
-        parts,
-        points=points,
-        replays=replays.reshape(past.n_series, len(truth), -1).swapaxes(0, 1),
-        notices=(*parts.notices, Notice.of("reconciled", gain=gain)),
-    )
+    notices = (*parts.notices, Notice.of("reconciled", gain=gain))
+    return replace(parts, points=solve(parts.points, totals.points), replays=replays, notices=notices)
 
 
-def _by_series(replays: Array) -> Array:
-    return replays.swapaxes(0, 1).reshape(replays.shape[1], -1)
+def _over_origins(
+    hierarchy: Hierarchy, truth: Array, loss: Callable[[Array], Array], replays: Iterable[tuple[Array, Array]]
+) -> Array:
+    """Each node's mean loss, from the totals' and the parts' forecasts at each origin. Zero where it has none."""
+    sums = np.zeros((2, len(hierarchy.keys) + truth.shape[1]))
+    for actual, made in zip(truth, replays, strict=True):
+        losses = loss(np.concatenate(made) - hierarchy.with_totals(actual))
+        sums += np.nansum(losses, axis=1), (~np.isnan(losses)).sum(axis=1)
+    return ratio(sums[0], sums[1], otherwise=0)
 
 
-def _solve(hierarchy: Hierarchy, variance: Array, parts: Array, totals: Array) -> Array:
+def _solver(hierarchy: Hierarchy, variance: Array) -> Callable[[Array, Array], Array]:
+    """From the forecasts of the parts and of the totals, the parts as reconciled."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
     levels, count = hierarchy.parents.shape
     holds = sparse.csr_array((np.ones(levels * count), (hierarchy.parents.ravel(), np.tile(np.arange(count), levels))))
-    of_totals, of_parts = variance[: len(totals)], variance[len(totals) :]
+    of_totals, of_parts = variance[:-count], variance[-count:]
     # The small ridge lets an all-zero series, which has no error, reconcile.
-    system = holds * of_parts @ holds.T + sparse.diags_array(of_totals + 1e-12 * variance.max())
-    gaps = np.nan_to_num(totals - holds @ parts)
-    return np.maximum(parts + of_parts[:, None] * (holds.T @ splu(system.tocsc()).solve(gaps)), 0)
+    system = splu((holds * of_parts @ holds.T + sparse.diags_array(of_totals + 1e-12 * variance.max())).tocsc())
+
+    def solve(parts: Array, totals: Array) -> Array:
+        gaps = np.nan_to_num(totals - holds @ parts)
+        return np.maximum(parts + of_parts[:, None] * (holds.T @ system.solve(gaps)), 0)
+
+    return solve

@@ -27,7 +27,9 @@ class Measure:
     """The usual yearly change of its logarithm that drivers account for, once their effect is removed."""
 
     def bounded(self, values: Array) -> Array:
-        return np.clip(values, 0, self.maximum)
+        """`values` themselves, not a copy, if they need no change."""
+        is_beyond = (values < 0).any() or (self.maximum is not None and (values > self.maximum).any())
+        return np.clip(values, 0, self.maximum) if is_beyond else values
 
     def unbounded(self, values: Array) -> Array:
         """Positive numbers with no upper bound, whose logarithm is the measure's scale: a rate becomes odds."""

@@ -125,7 +125,8 @@ class Removal:
 
     def _restored(self, usual: Array, matching: Callable[[Array], Array]) -> Array:
         """`matching` picks, from an array over past and horizon, the periods that `usual` is about."""
-        return usual * matching(self.factor) + (0 if self.added is None else matching(self.added))
+        restored = usual * matching(self.factor)
+        return restored if self.added is None else restored + matching(self.added)
 
     def _either(self, later: Array | None, own: Array | None) -> Array | None:
         if later is None:

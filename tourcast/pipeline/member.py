@@ -124,6 +124,8 @@ class Member:
         )
         if forecast.replays is None:
             replays = refitted(self.usual, wanted, partial(self._from_earlier, seed))
+        elif wanted == plan:
+            replays = forecast.replays
         else:
             replays = forecast.replays[np.isin(plan.origins, wanted.origins)][..., : wanted.horizon]
         restored = self.removal.restore(replace(forecast, replays=replays), wanted.origins)

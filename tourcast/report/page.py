@@ -78,7 +78,7 @@ def _about(outlook: Outlook) -> dict[str, Any]:
         "spec": resolved,
         "spec_text": audit.as_yaml(resolved),
         "run": {key: run[key] for key in ("created", "frequency", "first_period", "last_period", "data_hash")}
-        | {"versions": run["versions"], "tables": results.tables.keys()},
+        | {"versions": run["versions"], "tables": results.table_names},
     }
 
 

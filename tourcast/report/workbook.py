@@ -52,7 +52,7 @@ def write_workbook(results: Results, file: Path) -> None:
     with file.open("wb") as stream, Workbook(stream, {"in_memory": True}) as book:
         book.set_properties({"title": words(title_of(results))})
         about, contents = book.add_worksheet("about"), []
-        for name in [*results.tables, BY_YEAR]:
+        for name in [*results.table_names, BY_YEAR]:
             sheet = book.add_worksheet(name)
             if results.spec.data.synthetic:
                 sheet.set_header("&C" + words(Message("workbook.synthetic")))
@@ -106,7 +106,7 @@ def _table(results: Results, name: str) -> list[_Column] | None:
             return None
         past = np.vstack(list(series_history(results).values()))
         return [*_places(results, list(panel.keys)), *map(_Column, panel.periods, past.T)]
-    table = results.tables[name]
+    table = getattr(results, name)
     if not _fits(name, *table.shape):
         return None
     columns = [

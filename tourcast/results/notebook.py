@@ -44,7 +44,7 @@ def summary_html(results: "Results") -> str:
     parts += map(_paragraph, results.notices[:_NOTICES_SHOWN])
     if more := len(results.notices[_NOTICES_SHOWN:]):
         parts.append(_paragraph(Message("terminal.more_notices", more=more)))
-    parts.append(_paragraph(Message("terminal.tables", names=", ".join(results.tables))))
+    parts.append(_paragraph(Message("terminal.tables", names=", ".join(results.table_names))))
     return "\n".join(parts)
 
 

@@ -117,7 +117,7 @@ class Results:
         """What run.json holds, less the list of files."""
 
     def __repr__(self) -> str:
-        return f"<Results of {self.panel.n_series} series: {', '.join(self.tables)}>"
+        return f"<Results of {self.panel.n_series} series: {', '.join(self.table_names)}>"
 
     def _repr_html_(self) -> str:
         return notebook.summary_html(self)
@@ -213,14 +213,17 @@ class Results:
         """By year, unless the forecast completes none."""
         return over_variants(self, lambda variant: variant.forecast_yearly if self.years else variant.forecast)
 
-    @property
-    def tables(self) -> Mapping[str, pd.DataFrame]:
+    @cached_property
+    def table_names(self) -> list[str]:
         """The tables that this run writes, by the names of their files."""
         always = ["forecast", "history", "metrics", "predictions"] + ["forecast_yearly"] * (
             self.panel.timeline.frequency != YEARLY
         )
-        if_any = [name for name in tables.NAMES if name not in always and len(getattr(self, name))]
-        return {name: getattr(self, name) for name in tables.NAMES if name in always + if_any}
+        return [name for name in tables.NAMES if name in always or len(getattr(self, name))]
+
+    @property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in self.table_names}
 
     # Arrays
 

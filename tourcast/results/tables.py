@@ -81,15 +81,15 @@ def forecast_monthly(results: "Results") -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True) if frames else results.forecast_yearly[:0]
 
 
-def history(results: "Results") -> pd.DataFrame:
-    """From each series' first value to its last. A gap between them is an empty value."""
+def history(results: "Results", coded: bool = False) -> pd.DataFrame:
+    """From each series' first value to its last. A gap between them is an empty value. With its labels `coded` as
+    categories, it takes a fifth of the memory."""
     panel, frames = results.panel, []
     for name, values in series_history(results).items():
         seen = ~np.isnan(values)
         series, position = first_to_last(seen).nonzero()
-        frames.append(
-            _located(results, name, panel.keys, series, panel.periods, position, {"value": values[series, position]})
-        )
+        columns = {"value": values[series, position]}
+        frames.append(_located(results, name, panel.keys, series, panel.periods, position, columns, coded))
     return pd.concat(frames, ignore_index=True)
 
 
@@ -252,17 +252,24 @@ def _located(
     periods: list[str],
     position: Array,
     columns: Mapping[str, Any],
+    coded: bool = False,
 ) -> pd.DataFrame:
     """The columns of `_place`, then `columns`."""
-    place = key_columns(results, figure, keys, row) | {"period": pd.Index(periods).take(position)}
+    place = key_columns(results, figure, keys, row, coded) | {"period": _taken(periods, position, coded)}
     return pd.DataFrame({**place, **columns}, copy=False)
 
 
-def key_columns(results: "Results", figure: str, keys: Sequence[tuple[str, ...]], row: Array) -> dict[str, Any]:
+def key_columns(
+    results: "Results", figure: str, keys: Sequence[tuple[str, ...]], row: Array, coded: bool = False
+) -> dict[str, Any]:
     names = {
-        name: pd.Index([key[index] for key in keys]).take(row) for index, name in enumerate(results.panel.key_names)
+        name: _taken([key[index] for key in keys], row, coded) for index, name in enumerate(results.panel.key_names)
     }
     return names | dict.fromkeys(measure_column(results), figure)
+
+
+def _taken(labels: list[str], rows: Array, coded: bool) -> Any:
+    return (pd.CategoricalIndex(labels) if coded else pd.Index(labels)).take(rows)
 
 
 def measure_column(results: "Results") -> list[str]:

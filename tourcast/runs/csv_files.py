@@ -19,11 +19,12 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
     columns, quoted = [], False
     for name in table:
         column = pa.array(table[name], from_pandas=True)
-        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-            distinct = pc.unique(column)
-            if pc.any(pc.match_substring_regex(distinct, _LOOKS_LIKE_A_FORMULA)).as_py():
-                column = pc.replace_substring_regex(column, _LOOKS_LIKE_A_FORMULA, r"'\1")
-            quoted |= bool(pc.any(pc.match_substring_regex(distinct, _NEEDS_QUOTES)).as_py())
+        if pa.types.is_dictionary(column.type):
+            texts, needs_quotes = _as_text(column.dictionary)
+            column, quoted = pa.DictionaryArray.from_arrays(column.indices, texts), quoted or needs_quotes
+        elif pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            column, needs_quotes = _as_text(column)
+            quoted |= needs_quotes
         columns.append(column)
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(
@@ -34,6 +35,14 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
         # Arrow quotes either all text or none.
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
         pyarrow.csv.write_csv(pa.table(columns, names=list(table.columns)), stream, options)
+
+
+def _as_text(texts: pa.Array) -> tuple[pa.Array, bool]:
+    """With any formula made harmless; and whether any needs quotes."""
+    distinct = pc.unique(texts)
+    if pc.any(pc.match_substring_regex(distinct, _LOOKS_LIKE_A_FORMULA)).as_py():
+        texts = pc.replace_substring_regex(texts, _LOOKS_LIKE_A_FORMULA, r"'\1")
+    return texts, bool(pc.any(pc.match_substring_regex(distinct, _NEEDS_QUOTES)).as_py())
 
 
 def read_csv(file: Path, text_columns: list[str]) -> pd.DataFrame:

@@ -117,7 +117,7 @@ def _of_each_series(
     ahead = np.arange(1, of_years.shape[2] + 1) - (2 / 3 - _START if year > 1 else 0)
     own, evidence = _mean_error(np.abs(of_years) / np.sqrt(ahead), plan, year)
     changes = YearlyChanges(observed, year).before(values.shape[1])
-    return patchy, level[:, -1], offset[:, -1], errors.swapaxes(0, 1), changes, noise, own, evidence
+    return patchy, level[:, -1], offset[:, -1], errors.swapaxes(0, 1).astype(np.float32), changes, noise, own, evidence
 
 
 def _of_years(truth: Array, replays: Array, offset: Array, year: int) -> Array:
@@ -176,7 +176,7 @@ def _loadings(errors: Array) -> Array:
     filled = np.flatnonzero(~np.isnan(columns).all(axis=0))
     columns = columns[:, filled[np.unique(np.linspace(0, filled.size - 1, min(_FACTORS, filled.size)).astype(int))]]
     count = (~np.isnan(columns)).sum(axis=1, keepdims=True)
-    columns = np.nan_to_num(columns)
+    columns = np.nan_to_num(columns.astype(float))
     trust = count / (count + 8)
     unit = ratio(columns, np.linalg.norm(columns, axis=1, keepdims=True), otherwise=0)
     return np.hstack([unit * np.sqrt(trust), np.sqrt((1 - trust) * _TYPICAL_CORRELATION)])

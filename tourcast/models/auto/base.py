@@ -47,24 +47,22 @@ class Batched(Model):
         )
         long_runs = [LongRun.of(each, measure) for each in changes]
         logs[-1] = _season_shrunk(logs[-1], data)
-        horizons = [future.replay_horizon] * len(future.replay_from) + [max(future.horizon, year)]
         own_rate = future.long_run_growth
         if own_rate is not None and measure.explained_growth:  # a stated rate holds what the drivers usually add
             own_rate = np.expm1(np.log1p(own_rate) - measure.explained_growth)
-        stated = [None] * len(future.replay_from) + [own_rate]
-        *earlier, latest = (
-            _continued(logs[at], data, data.origins[at], long_runs[at], stated[at], horizons[at])
-            for at in range(len(origins))
-        )
+        replays = np.empty((len(future.replay_from), past.n_series, future.replay_horizon))
+        counts = np.cumsum(~np.isnan(past.values), axis=1, dtype=np.int32)
+        for at, origin in enumerate(future.replay_from):
+            replays[at] = _continued(logs[at], data, data.origins[at], long_runs[at], None, future.replay_horizon)
+            replays[at, counts[:, origin - 1] < FIRST_YEARS * year] = np.nan
+        latest = _continued(logs[-1], data, data.origins[-1], long_runs[-1], own_rate, max(future.horizon, year))
         points = _at_the_mean(latest, measure.unbounded(past.values), year, own_rate)[:, : future.horizon]
-        replays = np.reshape(earlier, (len(earlier), past.n_series, future.replay_horizon))
-        too_early = FIRST_YEARS * year > np.cumsum(~np.isnan(past.values), axis=1)[:, origins[:-1] - 1].T
         return Forecast(
             points=measure.from_unbounded(points),
             details={
                 "long_run_growth": np.expm1(_growth_ahead(long_runs[-1], own_rate, 3)[:, -1] + measure.explained_growth)
             },
-            replays=np.where(too_early[..., None], np.nan, measure.from_unbounded(replays)),
+            replays=measure.from_unbounded(replays),
         )
 
     def seconds(self, panel: Panel) -> float:

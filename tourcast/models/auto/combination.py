@@ -1,6 +1,7 @@
 """The default forecaster."""
 
 from collections.abc import Collection
+from functools import reduce
 from typing import Literal, Self
 
 import numpy as np
@@ -35,7 +36,7 @@ class Auto(Batched):
     takes_elasticities = True
 
     def logs_ahead(self, data: Prepared) -> Array:
-        three = np.mean([member.model_construct().logs_ahead(data) for member in (Ets, Theta, Pooled)], axis=0)
+        three = reduce(np.add, (each.model_construct().logs_ahead(data) for each in (Ets, Theta, Pooled))) / 3
         if data.year > 1:
             return (3 * three + Airline.model_construct().logs_ahead(data)) / 4
         # Fast growth rarely lasts for years, so it is softly capped.
