@@ -236,3 +236,5 @@ def main() -> None:
         if not hasattr(error, "format_message"):  # the class of usage errors moves between releases of Typer
             raise
         _fail(as_json, 2, Problem.of("bad_usage", reason=error.format_message()))
+    finally:
+        gc.freeze()  # the process is ending, so nothing is gained by searching it for garbage

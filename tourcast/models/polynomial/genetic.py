@@ -1,5 +1,7 @@
 """The study's Algorithm 1, on all series and the whole population as one array."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -10,6 +12,10 @@ from tourcast.core.settings import Fraction, Settings
 
 _GENES_PER_BLOCK = 32_768
 _BLEND_REACH = 2  # similar powers make a long, narrow valley, which only far blends travel along
+_DRAWS_KEPT = 1_000_000
+
+_Generation = tuple[Array, Array, Array | float, Array]
+"""The wheel's spins, ascending since those are found faster; the order they were drawn in; blend rates; mutations."""
 
 
 class GeneticSolver(Settings):
@@ -39,43 +45,66 @@ class GeneticSolver(Settings):
         return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
     def _evolve(self, design: Array, target: Array, lower: Array, upper: Array, seed: int) -> tuple[Array, Array]:
-        # Every problem gets the same random draws, so a series' fit does not depend on its neighbours.
-        random = np.random.default_rng(seed)
+        """Weights are held as term × problem × candidate, so that every operation runs along the longest axis."""
         (problems, _, terms), size, pairs = design.shape, self.population, (self.population + 1) // 2
-        gram, moment = design.mT @ design, 2 * target[:, None] @ design
+        gram, moment = design.mT @ design, 2 * (target[:, None] @ design).transpose(2, 0, 1)
         energy = np.square(target).sum(axis=1, keepdims=True)
-        lower, upper, ones = lower[:, None], upper[:, None], np.ones(terms)
+        lower, upper = lower.T[..., None], upper.T[..., None]
         spread = self.mutation_step * (upper - lower) / 2
-        rows = np.arange(problems)[:, None]
+        starts = (size + 2 * pairs) * np.arange(problems)[:, None]
+        everyone, costs = np.empty((terms, problems, size + 2 * pairs)), np.empty((problems, size + 2 * pairs))
+        pool, children = everyone.reshape(terms, -1), everyone[..., size:]
 
         def cost_of(weights: Array) -> Array:
-            return np.maximum(((weights @ gram - moment) * weights) @ ones + energy, 0)
+            pull = (gram @ weights.swapaxes(0, 1)).swapaxes(0, 1) - moment
+            return np.maximum(np.einsum("tpc,tpc->pc", pull, weights) + energy, 0)
 
-        population = lower + (upper - lower) * random.random((size, terms))
-        costs = cost_of(population)
+        # Every problem gets the same random draws, so a series' fit does not depend on its neighbours.
+        first, generations = _draws(self, terms, seed)
+        everyone[..., :size] = lower + (upper - lower) * first
+        costs[:, :size] = cost_of(everyone[..., :size])
         history = np.empty((problems, self.generations))
-        for generation in range(self.generations):
-            chosen = self._roulette(costs, random.random(2 * pairs))
-            parents = population.reshape(-1, terms).take(chosen, axis=0)
-            mothers, fathers = parents[:, :pairs], parents[:, pairs:]
-            alpha = random.uniform(-_BLEND_REACH, 1 + _BLEND_REACH, (pairs, 1))
-            blend = (alpha if self.alpha is None else self.alpha) * (mothers - fathers)
-            children = np.concatenate([fathers + blend, mothers - blend], axis=1)
-            mutates = random.random((2 * pairs, terms)) < self.mutation_rate
-            children += spread * (mutates * random.standard_normal((2 * pairs, terms)))
-            children = np.minimum(np.maximum(children, lower), upper)
-
-            everyone = np.concatenate([population, children], axis=1)
-            all_costs = np.concatenate([costs, cost_of(children)], axis=1)
-            best = all_costs.argsort(axis=1)[:, :size] + rows * all_costs.shape[1]
-            population, costs = everyone.reshape(-1, terms).take(best, axis=0), all_costs.take(best)
+        for generation, (spins, order, alpha, mutations) in enumerate(generations):
+            parents = pool.take(self._roulette(costs[:, :size], spins).take(order, axis=1) + starts, axis=1)
+            blend = alpha * (parents[..., :pairs] - parents[..., pairs:])
+            np.add(parents[..., pairs:], blend, out=children[..., :pairs])
+            np.subtract(parents[..., :pairs], blend, out=children[..., pairs:])
+            np.minimum(np.maximum(children + spread * mutations, lower), upper, out=children)
+            costs[:, size:] = cost_of(children)
+            best = costs.argsort(axis=1)[:, :size] + starts
+            everyone[..., :size], costs[:, :size] = pool.take(best, axis=1), costs.take(best)
             history[:, generation] = costs[:, 0]
-        return population[:, 0], history
+        return everyone[..., 0].T, history
 
     def _roulette(self, costs: Array, spins: Array) -> Array:
-        """For each problem and spin, an index into the flattened population."""
+        """Problem × spin: the candidate that it lands on."""
         # Relative costs, because exp(-β × cost) underflows on numbers of visitors.
-        above_best = costs - costs.min(axis=1, keepdims=True)
-        wheel = np.exp(-self.beta * above_best / (costs.mean(axis=1, keepdims=True) + 1e-300)).cumsum(axis=1)
-        offset = 2 * np.arange(len(costs))[:, None]
-        return np.searchsorted((wheel / wheel[:, -1:] + offset).ravel(), spins + offset)
+        pressure = self.beta * costs.shape[1] / (costs.sum(axis=1, keepdims=True) + 1e-290)
+        wheel = np.exp((costs.min(axis=1, keepdims=True) - costs) * pressure).cumsum(axis=1)
+        rows = np.arange(len(costs))[:, None]
+        return (wheel / wheel[:, -1:] + 2 * rows).ravel().searchsorted(spins + 2 * rows) - rows * costs.shape[1]
+
+
+def _draws(solver: GeneticSolver, terms: int, seed: int) -> tuple[Array, Iterable[_Generation]]:
+    """The first population, as shares of the way between the bounds, and what chance decides in each generation."""
+    if solver.population * solver.generations * terms <= _DRAWS_KEPT:
+        return _kept_draws(solver, terms, seed)
+    return _fresh_draws(solver, terms, seed)
+
+
+@lru_cache(maxsize=1)
+def _kept_draws(solver: GeneticSolver, terms: int, seed: int) -> tuple[Array, Iterable[_Generation]]:
+    first, generations = _fresh_draws(solver, terms, seed)
+    return first, list(generations)
+
+
+def _fresh_draws(solver: GeneticSolver, terms: int, seed: int) -> tuple[Array, Iterable[_Generation]]:
+    random, pairs = np.random.default_rng(seed), (solver.population + 1) // 2
+
+    def generation() -> _Generation:
+        spins, alpha = random.random(2 * pairs), random.uniform(-_BLEND_REACH, 1 + _BLEND_REACH, pairs)
+        mutates = random.random((2 * pairs, terms)) < solver.mutation_rate
+        mutations = (mutates * random.standard_normal((2 * pairs, terms))).T[:, None].copy()
+        return np.sort(spins), spins.argsort().argsort(), alpha if solver.alpha is None else solver.alpha, mutations
+
+    return random.random((solver.population, terms)).T[:, None], (generation() for _ in range(solver.generations))

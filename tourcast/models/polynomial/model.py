@@ -25,6 +25,7 @@ that runs away under every looser bound stays level, where the next would send i
 RUNAWAY = 4
 """A path is out of range above this many times the series' largest value."""
 _YEARS_CHECKED = 10
+_PROBLEMS_AT_ONCE = 16
 _COLLAPSED, _COLLAPSE_YEARS = 0.5, 3  # a year below this share of the best of so many before it
 _STILL = 1e-3  # a move below this share of the largest value is no oscillation
 _FLOOR = 1e-6  # keeps negative powers of zero finite
@@ -81,19 +82,24 @@ class FractionalPolynomial(Model):
         fit: dict[str, Array] = {}
         rows, best = np.arange(past.n_series), np.full(past.n_series, -np.inf)
         floor, year = _floor_after_collapse(basis.values, past.per_year), past.per_year
-        for rung in ETA_LADDER:
-            eta = np.where(np.isnan(stated[rows]), rung, stated[rows])
+        taken = 0
+        while taken < len(ETA_LADDER):
+            # A solver costs little more on a few problems than on one, so the last series try several rungs at once.
+            rungs = ETA_LADDER[taken : taken + (max(_PROBLEMS_AT_ONCE // rows.size, 1) if taken else 1)]
+            taken, tried, rung = taken + len(rungs), np.tile(rows, len(rungs)), np.repeat(rungs, rows.size)
+            eta = np.where(np.isnan(stated[tried]), rung, stated[tried])
             upper = np.repeat(eta[:, None], len(basis.powers), axis=1)
-            found = self._solve(basis, rows, -upper, upper, seed) | {"eta": eta}
-            path = basis.of_series(rows).iterate(found["weights"], horizon)
+            found = self._solve(basis, tried, -upper, upper, seed) | {"eta": eta}
+            path = basis.of_series(tried).iterate(found["weights"], horizon)
             level = mean(path[:, (_YEARS_CHECKED - 1) * year : _YEARS_CHECKED * year])
             # 1 for a stable path that gets off the floor. Failing that the nearest, and failing that the tightest.
             is_stable = _in_range(path) & ~_oscillates(path, year)
-            merit = np.where(is_stable, np.minimum(ratio(level, floor[rows], otherwise=1), 1), -rung)
-            better = merit > best[rows]
+            merit = np.where(is_stable, np.minimum(ratio(level, floor[tried], otherwise=1), 1), -rung)
+            chosen = merit.reshape(len(rungs), -1).argmax(axis=0) * rows.size + np.arange(rows.size)
+            chosen = chosen[merit[chosen] > best[rows]]
             for name, values in found.items():
-                fit.setdefault(name, values)[rows[better]] = values[better]
-            best[rows[better]] = merit[better]
+                fit.setdefault(name, values)[tried[chosen]] = values[chosen]
+            best[tried[chosen]] = merit[chosen]
             rows = np.flatnonzero((best < 1) & np.isnan(stated) & basis.target.any(axis=1))
             if not rows.size:
                 break
