@@ -74,7 +74,9 @@ def in_blocks(function: Callable[..., T], *arrays: Array) -> T:
     processor's cache. It gives an array or a tuple of them. Series come first in all of these."""
     if (count := len(arrays[0])) <= SERIES_PER_BLOCK:
         return function(*arrays)
-    parts = list(side_by_side(lambda rows: function(*(each[rows] for each in arrays)), blocks(count, SERIES_PER_BLOCK)))
+    parts: list[Any] = list(
+        side_by_side(lambda rows: function(*(each[rows] for each in arrays)), blocks(count, SERIES_PER_BLOCK))
+    )
     if isinstance(parts[0], tuple):
         return cast(T, tuple(np.concatenate(each) for each in zip(*parts, strict=True)))
     return cast(T, np.concatenate(parts))
@@ -87,6 +89,6 @@ def _first_result(function: Callable[[A], T], begun: deque[tuple[A, Future[T]]])
         if begun[0][1].done():
             break
         if future.cancel():
-            begun[position] = item, (own := Future())
-            own.set_result(function(item))
+            begun[position] = item, Future()
+            begun[position][1].set_result(function(item))
     return begun.popleft()[1].result()

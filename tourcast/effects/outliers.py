@@ -143,7 +143,7 @@ def _season(logs: Array, year: int) -> Array | float:
     nearby = [swings[:, first + at] if at < years else np.full_like(swings, np.nan) for at in range(5)]
     # Gaps go above and below in turn. An odd one says "no swing", so that a stray value is never half of the median.
     gaps = [np.isnan(each) for each in nearby]
-    left = missing = np.sum(gaps, axis=0, dtype=np.int8)
+    left = missing = np.asarray(np.sum(gaps, axis=0, dtype=np.int8))
     for each, gap in zip(nearby, gaps, strict=True):
         each[gap] = np.array([0, 0, np.inf, -np.inf])[2 * (left[gap] > missing[gap] % 2) + left[gap] % 2]
         left = left - gap
