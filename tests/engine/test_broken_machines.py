@@ -109,7 +109,25 @@ def test_a_printed_command_is_quoted_for_cmd(text, word):
     assert shell_word(text, windows=True) == word
 
 
-def test_a_windows_path_in_double_quotes_is_explained(tmp_path):
-    (tmp_path / "spec.yaml").write_text(r'data: {path: "data\tourism\arrivals.csv"}')
+@pytest.mark.parametrize(
+    "line",
+    [
+        "data: {path: PATH}",
+        "extends: PATH",
+        "series: {drivers: {gdp: {data: {path: PATH}}}}",
+        "what_ifs: {low: {drivers: {gdp: {data: {path: PATH}}}}}",
+        "models: {saved: {kind: chronos, folder: PATH}}",
+        "report: {logo: PATH}",
+        "report: {compare_with: PATH}",
+        "report: {compare_with: [plan.csv, {path: PATH}]}",
+    ],
+)
+def test_a_windows_path_in_double_quotes_is_explained(tmp_path, line):
+    (tmp_path / "spec.yaml").write_text(line.replace("PATH", r'"data\tourism\arrivals.csv"'))
     with pytest.raises(tourcast.InputError, match="single quotes"):
         tourcast.load(tmp_path / "spec.yaml")
+
+
+def test_an_escape_in_other_text_is_meant(tmp_path):
+    (tmp_path / "spec.yaml").write_text('series: {}\ndata: {where: {path: "a\\tb"}}\nreport: {notes: "One\\nTwo"}')
+    assert tourcast.load(tmp_path / "spec.yaml").report.notes == ("One\nTwo",)

@@ -8,21 +8,12 @@ from typing import Any
 
 from tourcast.core.problems import InputError, Place, Problem, SpecPath
 from tourcast.spec.origin import Origin, beside
+from tourcast.spec.path_settings import is_path_setting
 from tourcast.spec.yaml_reader import MOST_DEPTH, read_value, read_yaml
 
 Overrides = Mapping[str, Any] | Sequence[str]
 """Values by dotted key, or lines such as `forecast.horizon=12`."""
 
-_PATH_SETTINGS = (
-    "data.path",
-    "series.drivers.*.data.path",
-    "what_ifs.*.drivers.*.data.path",
-    "models.*.folder",
-    "report.logo",
-    "report.templates",
-    "report.compare_with",
-    "report.compare_with.path",
-)
 _DISPLACES: dict[SpecPath, str] = {("forecast", "horizon"): "until", ("forecast", "until"): "horizon"}
 """Two ways to say one thing: a later layer that uses one drops the other."""
 
@@ -64,9 +55,7 @@ def with_bases(layer: Layer, extending: tuple[Path, ...] = ()) -> Layer:
     if len(extending) > MOST_DEPTH:
         raise refuse("extends_too_deep", most=MOST_DEPTH)
     base = with_bases(Layer.read(file), extending)
-    moved = base.content
-    for setting in _PATH_SETTINGS:
-        moved = _seen_from(PureWindowsPath(written).parent, moved, setting.split("."))
+    moved = _seen_from(PureWindowsPath(written).parent, base.content, ())
     return _laid_over(replace(base, content=moved), replace(layer, content=content))
 
 
@@ -158,15 +147,12 @@ def _paths_in(node: Any, path: SpecPath) -> list[SpecPath]:
     return [path, *(inner for key, item in items for inner in _paths_in(item, (*path, key)))]
 
 
-def _seen_from(folder: PureWindowsPath, node: Any, setting: Sequence[str]) -> Any:
-    """With the paths at `setting` led through `folder`. Windows' rules read the paths of every system."""
+def _seen_from(folder: PureWindowsPath, node: Any, path: SpecPath) -> Any:
+    """With each file's path led through `folder`. Windows' rules read the paths of every system."""
     if isinstance(node, list):
-        return [_seen_from(folder, item, setting) for item in node]
-    if setting and isinstance(node, dict):
-        return {
-            key: _seen_from(folder, item, setting[1:]) if setting[0] in (key, "*") else item
-            for key, item in node.items()
-        }
-    if setting or not isinstance(node, str) or node.startswith("~"):
-        return node
-    return (folder / node).as_posix()
+        return [_seen_from(folder, item, (*path, position)) for position, item in enumerate(node)]
+    if isinstance(node, dict):
+        return {key: _seen_from(folder, item, (*path, key)) for key, item in node.items()}
+    if isinstance(node, str) and is_path_setting(path) and not node.startswith("~"):
+        return (folder / node).as_posix()
+    return node

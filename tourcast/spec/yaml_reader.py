@@ -15,6 +15,7 @@ import yaml
 from tourcast.core.messages import Message
 from tourcast.core.problems import InputError, Place, Problem, SpecPath
 from tourcast.spec.origin import Origin
+from tourcast.spec.path_settings import is_path_setting
 
 MOST_BYTES = 256_000
 MOST_DEPTH = 30
@@ -23,7 +24,6 @@ MOST_VALUES = 100_000
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _FLOAT = re.compile(r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
-_PATH_KEYS = {"path", "extends", "logo", "templates"}
 _ESCAPED = re.compile(r"[\x00-\x1f\x85\xa0\u2028\u2029]")  # what \t, \a, \N and their like turn into
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq", "int", "float", "bool", "null")}
 
@@ -130,7 +130,7 @@ class _Reader:
         assert isinstance(node, yaml.ScalarNode)
         if node.value:
             self.values[path] = self.at(node)
-        if node.style == '"' and _PATH_KEYS.intersection(path[-2:]) and _ESCAPED.search(node.value):
+        if node.style == '"' and _ESCAPED.search(node.value) and is_path_setting(path):
             raise _Refused(node.start_mark, "escape_in_path")
         return node.value if node.style else _scalar(node.value)
 
