@@ -1,14 +1,20 @@
 """Small synthetic data, and short ways to run a spec on it."""
 
+import gc
+import io
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import tourcast
+from tourcast.cli import main
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import Frequency, Timeline
 from tourcast.models.extras import is_available
@@ -17,6 +23,8 @@ from tourcast.models.registry import MODEL_KINDS
 ROOT = Path(__file__).parents[1]
 KINDS = list(filter(is_available, MODEL_KINDS))
 """Less those whose extra is not installed."""
+CHEAP = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1, "horizon": 1}}
+"""Scenarios for a test that reads no scores. They stand in for the default backtest, which is most of a run."""
 
 
 def seasonal(count=4, years=10, per_year=12, noise=0.03, growth=0.04, seed=0):
@@ -54,8 +62,9 @@ def spec_of(series=None, **sections):
     return {"series": {"period": "period", "keys": ["series"], "value": "value", **(series or {})}, **sections}
 
 
-def run(values, per_year=12, first_year=2000, **sections):
-    return tourcast.apply(spec_of(**sections), data=frame_of(values, per_year, first_year))
+def run(values, per_year=12, first_year=2000, scenarios=CHEAP, **sections):
+    """With `scenarios={}`, the run has the default backtest."""
+    return tourcast.apply(spec_of(scenarios=scenarios, **sections), data=frame_of(values, per_year, first_year))
 
 
 def points(results, model=None):
@@ -92,6 +101,24 @@ def command(*arguments):
     return [sys.executable, "-m", "tourcast", *map(str, arguments)]
 
 
-def cli(*arguments, **options):
+def cli(*arguments, cwd="."):
+    """The command line in this process, which spares a second of imports. What it sets for a process is put back."""
+    out, err, thresholds, interval = io.StringIO(), io.StringIO(), gc.get_threshold(), sys.getswitchinterval()
+    own = {"argv": ["tourcast", *map(str, arguments)], "unraisablehook": sys.unraisablehook}
+    try:
+        with (
+            chdir(cwd),
+            mock.patch.dict(os.environ),
+            mock.patch.multiple(sys, stdout=out, __stdout__=out, stderr=err, **own),
+            pytest.raises(SystemExit) as ended,
+        ):
+            main()
+    finally:
+        gc.set_threshold(*thresholds)
+        sys.setswitchinterval(interval)
+    return subprocess.CompletedProcess(arguments, ended.value.code or 0, out.getvalue(), err.getvalue())
+
+
+def cli_process(*arguments, **options):
     environment = os.environ | {"PYTHONUTF8": "1"}
     return subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", env=environment, **options)

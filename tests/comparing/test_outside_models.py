@@ -4,17 +4,16 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestRegressor, StackingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import frame_of, metric, points, seasonal, spec_of
+from support import CHEAP, frame_of, metric, points, seasonal, spec_of
 
 import tourcast
 from tourcast.models.external.installed import installed_kinds
 from tourcast.models.learners.learner import BuiltInLearner
-
-CHEAP = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1}}
 
 
 def applied(names, values=None, own=None, series=None, **sections):
@@ -44,6 +43,25 @@ def test_a_parameter_that_the_library_has_lost_is_an_error(monkeypatch):
     monkeypatch.setattr(LogisticRegression, "get_params", lambda self: {"fit_intercept": True})
     with pytest.raises(tourcast.InputError, match="does not take 'C'"):
         BuiltInLearner(kind="linear", params={"C": 2}).estimator("classify", seed=0)
+
+
+def test_c_is_given_as_its_inverse_to_a_library_that_takes_alpha(monkeypatch):
+    """As scikit-learn 1.10 documents it: the loss plus `alpha` times half the squared weights."""
+
+    class Successor(BaseEstimator):
+        def __init__(self, alpha=1.0, C="deprecated"):
+            self.alpha, self.C = alpha, C
+
+    model = BuiltInLearner(kind="linear", params={"C": 4})
+    x = np.random.default_rng(0).normal(size=(30, 2))
+    y = x.sum(axis=1) > 0
+    fitted = model.estimator("classify", seed=0).set_params(tol=1e-9).fit(x, y)
+    monkeypatch.setattr("sklearn.linear_model.LogisticRegression", Successor)
+    successor = model.estimator("classify", seed=0)
+    assert successor.get_params() == {"alpha": 0.25, "C": "deprecated"}
+    # The installed library's weights are where that objective is level.
+    slope = x.T @ (fitted.predict_proba(x)[:, 1] - y) + successor.alpha * fitted.coef_[0]
+    assert slope == pytest.approx(0, abs=1e-5)
 
 
 class Ranged:

@@ -5,6 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from support import frame_of, notice_kinds, panel_of, points, run, seasonal, spec_of
 
@@ -110,7 +111,7 @@ def test_a_what_if_on_a_driver_reaches_the_learner():
 
 def test_one_period_is_too_few_to_stack_and_the_run_says_so():
     models = {"m": {"kind": "stack", "of": ["dt", "knn"]}}
-    assert "no_inner_folds" in notice_kinds(run([[5], [7]], models=models, forecast={"models": ["m"]}))
+    assert "no_inner_folds" in notice_kinds(run([[5], [7]], models=models, forecast={"models": ["m"]}, scenarios={}))
 
 
 class Shared:
@@ -146,7 +147,24 @@ def test_scikit_learn_takes_every_parameter_that_a_spec_may_set(kind):
             model = MODEL_KINDS[kind](kind=kind, params=few | {name: value})
             with one_quiet_thread():
                 fitted = [model.estimator(task, seed=0).fit(x, y) for task in ("regress", "classify")]
-            assert value in [estimator.get_params().get(name, "unknown") for estimator in fitted]
+            taken = [estimator.get_params() for estimator in fitted]
+            assert any(
+                own.get(name, "unknown") == value or (name == "C" and own.get("alpha") == 1 / value) for own in taken
+            )
+
+
+@pytest.mark.parametrize(("kind", "library"), [("rf", RandomForestRegressor), ("et", ExtraTreesRegressor)])
+@pytest.mark.parametrize(
+    "params",
+    [{}, {"bootstrap": True, "max_features": 1, "ccp_alpha": 0.01}, {"bootstrap": False, "min_samples_leaf": 0.1}],
+)
+def test_a_forest_is_scikit_learns_to_the_last_digit(kind, library, params):
+    table = training_table([Features()], panel_of(seasonal(3, 4, noise=0.2)))
+    params = params | {"n_estimators": 7}
+    ours = MODEL_KINDS[kind](kind=kind, params=params).resolved(built_in, Features()).fit(table.take(slice(80)), 5)
+    theirs = library(**params, random_state=5).fit(table.x[:80], table.y[:80])
+    assert ours.predict(table).tolist() == theirs.predict(table.x).tolist()
+    assert list(ours.details["importances"].values()) == pytest.approx(theirs.feature_importances_)
 
 
 @pytest.mark.parametrize("absent", [3, 8])

@@ -16,6 +16,7 @@ from tourcast.core.problems import InputError, Invalid, Problem, SpecPath, sugge
 from tourcast.core.settings import Many
 from tourcast.models.learners.catalogue import CATALOGUE, OF_OTHER_TASK, SIZES, Entry
 from tourcast.models.learners.fitting import UNSPLIT, Fitted
+from tourcast.models.learners.forest import Forest
 from tourcast.models.learners.single import Explainer, SingleLearner, Task
 from tourcast.models.learners.table import FeatureTable
 
@@ -56,10 +57,22 @@ class BuiltInLearner(SingleLearner):
         estimator = getattr(import_module(module), name)(**self.entry.fixed)
         taken = estimator.get_params().keys()
         stated = (key for key in self.params if key not in OF_OTHER_TASK[task])
-        wanted = {key: self.entry.parameters[key].admitted(self.params[key]) for key in stated}
+        wanted: dict[str, Any] = {key: self.entry.parameters[key].admitted(self.params[key]) for key in stated}
+        if "C" in wanted and "alpha" in taken:  # scikit-learn 1.10 states the same penalty by its inverse
+            wanted["alpha"] = 1 / wanted.pop("C")
         if unknown := sorted(wanted.keys() - taken):
             raise InputError(Problem.of("parameter_not_taken", ("models",), estimator=name, names=unknown))
         return estimator.set_params(**dict.fromkeys(taken & {"random_state"}, seed) | wanted)
+
+    def _trained(self, task: Task, x: Array, y: Array, seed: int) -> Any:
+        from sklearn import config_context
+
+        estimator = self.estimator(task, seed=seed)
+        if task == "regress" and self.kind in ("rf", "et"):
+            estimator = Forest(estimator)
+        # The catalogue has checked the parameters, which scikit-learn would check again for every tree.
+        with config_context(skip_parameter_validation=True):
+            return estimator.fit(x, y)
 
     @property
     def explainer(self) -> Explainer | None:

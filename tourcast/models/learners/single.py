@@ -60,7 +60,10 @@ class SingleLearner(TableModel):
         # Several estimators refuse a single class or a single row.
         if len(y) == 1 or (task == "classify" and not np.ptp(y)):
             return (DummyClassifier() if task == "classify" else DummyRegressor()).fit(x, y)
-        estimator = self._for_rows(len(y)).estimator(task, seed=seed)
+        return self._for_rows(len(y))._trained(task, x, y, seed)
+
+    def _trained(self, task: Task, x: Array, y: Array, seed: int) -> Any:
+        estimator = self.estimator(task, seed=seed)
         estimator.fit(x, y)
         return estimator
 
