@@ -9,12 +9,16 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from support import points, run, seasonal, spec_of
+from support import panel_of, points, run, seasonal, spec_of
 
 import tourcast
 from tourcast.core.fingerprint import derive_seed
 from tourcast.core.memo import sharing
+from tourcast.models.features import Features
+from tourcast.models.learners.encoding import training_table
 from tourcast.models.learners.fitting import one_quiet_thread
+from tourcast.models.learners.trial import Candidate, Trial
+from tourcast.models.registry import built_in
 
 SEED = derive_seed(0, "model")
 FEATURES = {"use": ["year", "quarter", "series", "spend"], "scale": "max"}
@@ -54,7 +58,7 @@ def split_spec(models, *scored):
         {"drivers": {"spend": {"future": "naive"}}},
         features=FEATURES,
         models=SMALL | models,
-        forecast={"models": ["naive"]},
+        forecast={"models": ["naive"], "horizon": 1},
         scenarios={"A": {"kind": "random_split", "models": scored}},
     )
 
@@ -159,16 +163,27 @@ def test_members_inherit_their_ensembles_features_and_may_add_their_own(spending
     assert not results.models["both"].prediction.drivers
 
 
-def test_on_a_large_table_a_search_keeps_every_vote_and_the_promising_stacks_with_their_errors(monkeypatch):
+def test_on_a_large_table_a_search_keeps_every_vote_and_the_promising_stacks(monkeypatch):
     def ranked():
         model = {"kind": "search", "pool": ["linear", "knn", "dt"], "vote_size": 2, "folds": 2}
-        scenarios = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1}}
-        table = run(seasonal(2), models={"m": model}, forecast={"models": "m"}, scenarios=scenarios).search
+        table = run(seasonal(2), models={"m": model}, forecast={"models": "m"}).search
         return table.set_index("candidate")["error"]
 
     whole = ranked()
     monkeypatch.setattr("tourcast.models.learners.search.LARGE_TABLE", 10)
     fewer = ranked()
-    assert (len(whole), len(fewer)) == (6 + 18, 6 + 9) and fewer.equals(whole[fewer.index])
+    assert (len(whole), len(fewer)) == (6 + 18, 6 + 9) and fewer.filter(like="vote").equals(whole.filter(like="vote"))
     best_votes = whole.filter(like="vote").index[:3].str.extract(r"(\[.*\])")[0]
     assert set(fewer.filter(like="stack").index.str.extract(r"(\[.*\])")[0]) == set(best_votes)
+    assert fewer.to_numpy() == pytest.approx(whole[fewer.index].to_numpy(), rel=0.2)
+
+
+def test_a_later_folds_stacks_learn_from_what_the_earlier_folds_predicted():
+    table = training_table([Features()], panel_of(seasonal(3, 9, noise=0.1)))
+    pool, folds = [built_in(kind).resolved(built_in, Features()) for kind in ("knn", "linear")], table.folds(3)
+    *earlier, last = (Trial(pool, rest, table.take(held), SEED) for rest, held in folds)
+    scores = [KNeighborsRegressor().fit(rest.x, rest.y).predict(table.x[held])[:, None] for rest, held in folds]
+    meta = LinearRegression().fit(np.vstack(scores[:2]), table.y[np.r_[folds[0][1], folds[1][1]]])
+    expected, stack = last.held.error(meta.predict(scores[2])), [Candidate((0,), meta=1)]
+    assert last.errors(stack, earlier) == pytest.approx([expected])
+    assert expected != last.errors(stack, earlier, most_rows=60)[0] == pytest.approx(expected, rel=0.1)

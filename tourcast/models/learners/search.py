@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Literal, Self
 
@@ -12,24 +12,18 @@ from pydantic import Field, model_validator
 from tourcast.core.arrays import Array
 from tourcast.core.problems import Invalid
 from tourcast.core.settings import Many, Text
-from tourcast.models.combine import FittedVote, Vote, tally
+from tourcast.models.combine import FittedVote, Vote
 from tourcast.models.learners.base import TableModel
 from tourcast.models.learners.ensemble import Ensemble
 from tourcast.models.learners.fitting import UNSPLIT, Fitted
-from tourcast.models.learners.stack import STACK_FOLDS, Stack, unseen_scores
+from tourcast.models.learners.stack import STACK_FOLDS, Stack
 from tourcast.models.learners.table import FeatureTable
+from tourcast.models.learners.trial import Candidate, Trial
 
 MOST_CANDIDATES = 2000
-LARGE_TABLE, _BASES_KEPT = 2000, 3
-"""Above so many rows, stacks are built on only so many sets of members. Each stack is a fit, where a vote is free."""
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """Positions in the pool. Without `meta` it is a vote."""
-
-    of: tuple[int, ...]
-    meta: int | None = None
+LARGE_TABLE = 2000
+"""Above so many rows the search takes short cuts with its stacks. Each is a fit, where a vote is free."""
+_BASES_KEPT, _MOST_META_ROWS = 3, 1000
 
 
 class Search(Ensemble):
@@ -73,10 +67,16 @@ class Search(Ensemble):
         folds, candidates = training.folds(self.folds), self.candidates()
         if not folds:
             return FittedVote.of([learner.fit(training, seed) for learner in self.learners], None, UNSPLIT)
-        trials = [_Trial(self.learners, rest, training.take(held), seed) for rest, held in folds]
+        trials = [Trial(self.learners, rest, training.take(held), seed) for rest, held in folds]
         if len(training) > LARGE_TABLE:
             candidates = _promising(candidates, trials)
-        errors = np.mean([trial.errors(candidates) for trial in trials], axis=0)
+            by_fold = [
+                trial.errors(candidates, trials[:position] if training.in_time else (), _MOST_META_ROWS)
+                for position, trial in enumerate(trials)
+            ]
+        else:
+            by_fold = [trial.errors(candidates) for trial in trials]
+        errors = np.mean(by_fold, axis=0)
         order = np.argsort(errors, kind="stable")
         best = self._model(candidates[order[0]]).fit(training, seed)
         ranked = [{**vars(candidates[index]), "error": errors[index]} for index in order]
@@ -89,7 +89,7 @@ class Search(Ensemble):
 
     def errors(self, training: FeatureTable, held: FeatureTable, seed: int) -> list[float]:
         """Each candidate's error on one fold."""
-        return _Trial(self.learners, training, held, seed).errors(self.candidates())
+        return Trial(self.learners, training, held, seed).errors(self.candidates())
 
     def _model(self, candidate: Candidate) -> TableModel:
         of = tuple(self.pool[position] for position in candidate.of)
@@ -98,44 +98,23 @@ class Search(Ensemble):
         return Stack.model_construct(of=of, meta=self.pool[candidate.meta])
 
     def cost(self, rows: float) -> Array:
-        each = np.array([learner.cost(rows / 2) for learner in self.learners])
-        metas = [candidate.meta for candidate in self.candidates() if candidate.meta is not None]
-        metas = metas[: _BASES_KEPT * len(self.pool)] if rows > LARGE_TABLE else metas
-        pool = each.sum(axis=0) * (1 + STACK_FOLDS * bool(metas))
-        winner = np.sum([learner.cost(rows) for learner in self.learners], axis=0)
-        return self.folds * (pool + each[metas].sum(axis=0)) + winner
+        def of_pool(count: float) -> Array:
+            return np.sum([learner.cost(count) for learner in self.learners], axis=0)
+
+        bases = len({candidate.of for candidate in self.candidates() if candidate.meta is not None})
+        inner = STACK_FOLDS * bool(bases)
+        if rows > LARGE_TABLE:
+            stacks = inner * of_pool(rows / 8) + self.folds * min(bases, _BASES_KEPT) * of_pool(_MOST_META_ROWS)
+        else:
+            stacks = self.folds * (inner * of_pool(rows / 4) + bases * of_pool(rows / 2))
+        return self.folds * of_pool(rows / 2) + stacks + of_pool(rows)
 
     @property
     def refits(self) -> int:
         return 1
 
 
-class _Trial:
-    """One fold. The pool is fitted once; only meta-learners are fitted for each candidate."""
-
-    def __init__(self, pool: Sequence[TableModel], training: FeatureTable, held: FeatureTable, seed: int) -> None:
-        self.pool, self.training, self.held, self.seed = pool, training, held, seed
-        fitted = [learner.fit(training, seed) for learner in pool]
-        self.predictions = [member.predict(held) for member in fitted]
-        self.scores = [member.scores(held) for member in fitted] if held.classes else self.predictions
-
-    def errors(self, candidates: Sequence[Candidate]) -> list[float]:
-        stacked = sorted({position for each in candidates if each.meta is not None for position in each.of})
-        members = [self.pool[position] for position in stacked]
-        unseen = unseen_scores(members, self.training, STACK_FOLDS, self.seed) if members else None
-
-        def predicted(candidate: Candidate) -> Array:
-            if candidate.meta is None or unseen is None:
-                return tally([self.predictions[i] for i in candidate.of], None, self.held.classes)
-            rows, earlier = unseen
-            inputs = rows.of_predictions([earlier[stacked.index(i)] for i in candidate.of])
-            meta = self.pool[candidate.meta].fit(inputs, self.seed)
-            return meta.predict(self.held.of_predictions([self.scores[i] for i in candidate.of]))
-
-        return [self.held.error(predicted(candidate)) for candidate in candidates]
-
-
-def _promising(candidates: list[Candidate], trials: Sequence[_Trial]) -> list[Candidate]:
+def _promising(candidates: list[Candidate], trials: Sequence[Trial]) -> list[Candidate]:
     """Every vote, and the stacks of the members that do best as a vote."""
     bases = list(dict.fromkeys(each.of for each in candidates if each.meta is not None))
     errors = np.mean([trial.errors([Candidate(of) for of in bases]) for trial in trials], axis=0)
