@@ -6,18 +6,17 @@ import sys
 
 import pandas as pd
 import pytest
-from support import ROOT, cli
+from support import ROOT, cli, cli_process
 
-import tourcast
 from tourcast.runs.csv_files import read_csv
 
 MAIN = ROOT / "specs" / "turkiye_reasons.yaml"
 
 
-def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path):
+def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path, turkiye):
     assert " 0 cached" in cli("plan", MAIN, cwd=tmp_path).stdout
     assert not list(tmp_path.iterdir())
-    done = cli("apply", MAIN, cwd=tmp_path)
+    done = cli_process("apply", MAIN, cwd=tmp_path)
     assert done.returncode == 0 and "backtest" in done.stderr
     out = tmp_path / "out" / "turkiye_reasons"
     names = {
@@ -33,26 +32,26 @@ def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path):
     assert names <= json.loads((out / "run.json").read_bytes())["files"].keys()
     written = read_csv(out / "forecast.csv", ["reason", "period", "model"])
     assert list(written) == ["reason", "period", "model", "forecast", "lo_80", "hi_80", "lo_95", "hi_95"]
-    pd.testing.assert_frame_equal(written, tourcast.apply(MAIN).forecast, check_exact=True)
+    pd.testing.assert_frame_equal(written, turkiye.forecast, check_exact=True)
     assert pd.read_csv(out / "history.csv").query("period == 2021").value.sum() == 23_940_020
     assert " 0 to run" in cli("plan", MAIN, cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "said"),
     [
-        ["validate", "nowhere.yaml"],
-        ["validate", MAIN, "--data", "nowhere.csv"],
-        ["apply", ROOT / "specs" / "data" / "turkiye_reasons.csv"],
-        ["apply", MAIN, "--out", MAIN],
-        ["apply", MAIN, "--jobs", "0"],
-        ["diff", "."],
+        (["validate", "nowhere.yaml"], "nowhere.yaml"),
+        (["validate", MAIN, "--data", "nowhere.csv"], "no file"),
+        (["apply", ROOT / "specs" / "data" / "turkiye_reasons.csv"], "not a spec"),
+        (["apply", MAIN, "--out", MAIN], "a folder is needed"),
+        (["apply", MAIN, "--jobs", "0"], "--jobs"),
+        (["diff", "."], "no run of tourcast"),
     ],
     ids=["no spec", "no data", "data as spec", "out is a file", "no jobs", "no runs"],
 )
-def test_a_users_mistake_is_status_two_with_no_traceback(tmp_path, arguments):
+def test_a_users_mistake_is_status_two_and_is_named(tmp_path, arguments, said):
     done = cli(*arguments, cwd=tmp_path)
-    assert done.returncode == 2 and done.stderr and "Traceback" not in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and said in done.stderr
 
 
 def test_help_imports_no_numeric_library():

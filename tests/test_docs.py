@@ -8,7 +8,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support import ROOT, command
+from support import ROOT, cli
 
 from tourcast.spec.loading import draft_of
 
@@ -22,13 +22,7 @@ def blocks(page, *languages):
 def commands(page):
     """Those of tourcast and of its examples. The others make environments, or are benchmarks."""
     lines = (line.removeprefix("$ ") for block in blocks(page, "sh", "console") for line in block.splitlines())
-    starts = {"tourcast ": command(), "python examples/": [sys.executable]}
-    return [
-        program + shlex.split(line, comments=True)[1:]
-        for line in lines
-        for start, program in starts.items()
-        if line.startswith(start)
-    ]
+    return [shlex.split(line, comments=True) for line in lines if line.startswith(("tourcast ", "python examples/"))]
 
 
 @pytest.fixture
@@ -46,15 +40,29 @@ def workspace(tmp_path):
 
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_run_in_order(page, workspace, monkeypatch):
-    monkeypatch.setenv("BROWSER", "true")
-    for arguments in commands(page):
-        done = subprocess.run(arguments, cwd=workspace, capture_output=True)
+    shown = []
+    monkeypatch.setattr("webbrowser.open", shown.append)
+    for program, *arguments in commands(page):
+        if program == "tourcast":
+            done = cli(*arguments, cwd=workspace)
+        else:
+            done = subprocess.run([sys.executable, *arguments], cwd=workspace, capture_output=True)
         assert done.returncode == 0, done.stderr
+    reports = {file.as_uri() for file in workspace.glob("out/*/report.html")}
+    assert bool(reports) == any("apply" in each for each in commands(page))
+    assert len(reports.intersection(shown)) == sum("--open" in each for each in commands(page))
 
 
-def test_the_python_example_runs():
+def test_the_readmes_commands_for_windows_are_those_for_other_systems():
+    usual, windows = (blocks(PAGES[0], language)[0] for language in ("sh", "bat"))
+    assert windows == usual.replace("python3", "py").replace("/bin/", "/Scripts/").replace("/", "\\")
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
     (program,) = blocks(ROOT / "docs" / "commands.md", "python")
-    assert b"sixty_million" in subprocess.check_output([sys.executable, "-c", program], cwd=ROOT)
+    monkeypatch.chdir(ROOT)
+    exec(program, {"__name__": "__main__"})
+    assert "sixty_million" in capsys.readouterr().out
 
 
 def test_the_spec_fragments_use_only_real_settings(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import ROOT, metric, notice_kinds
+from support import CHEAP, ROOT, metric, notice_kinds
 
 import tourcast
 
@@ -36,7 +36,8 @@ def test_australia_after_the_pandemic(shared, declared):
     rows = []
     for origin in "2022-12", "2023-12":
         results = tourcast.apply(
-            {"series": SERIES | {"to": origin}, "shocks": declared, "forecast": {"horizon": 12}}, data=table
+            {"series": SERIES | {"to": origin}, "shocks": declared, "forecast": {"horizon": 12}, "scenarios": CHEAP},
+            data=table,
         )
         assert ("shock_detected" in notice_kinds(results)) != bool(declared)
         rows.append(results.forecast.merge(table))
@@ -48,12 +49,16 @@ def test_australia_after_the_pandemic(shared, declared):
 
 def test_australia_from_just_before_the_pandemic(shared):
     series = SERIES | {"from": "2019-10", "to": "2023-12", "totals": True}
-    results = tourcast.apply({"series": series}, data=shared / "data" / "tidy" / "australia_arrivals.csv")
+    results = tourcast.apply(
+        {"series": series, "scenarios": CHEAP}, data=shared / "data" / "tidy" / "australia_arrivals.csv"
+    )
     assert results.forecast_yearly.forecast[0] == pytest.approx(8.27e6, rel=0.05)  # the outcome of 2024
 
 
 def test_few_real_series_have_values_replaced_and_none_for_a_feast(shared):
-    results = tourcast.apply({"series": SERIES}, data=shared / "data" / "tidy" / "australia_arrivals.csv")
+    results = tourcast.apply(
+        {"series": SERIES, "scenarios": CHEAP}, data=shared / "data" / "tidy" / "australia_arrivals.csv"
+    )
     stray = results.changes.query("reason == 'stray'")
     assert stray.series.nunique() < results.panel.n_series / 4 and "China" not in set(stray.series)
 
@@ -96,7 +101,7 @@ def test_one_high_month_late_in_a_recovery_barely_moves_the_outlook(shared):
     """British arrivals were half as many again as expected in 2025-07."""
 
     def in_2030(last):
-        spec = {"series": SERIES | {"to": last}, "forecast": {"until": 2030}}
+        spec = {"series": SERIES | {"to": last}, "forecast": {"until": 2030}, "scenarios": CHEAP}
         years = tourcast.apply(spec, data=shared / "data" / "tidy" / "australia_arrivals.csv").forecast_yearly
         return years[years.series.str.startswith("UK")].forecast.iloc[-1]
 

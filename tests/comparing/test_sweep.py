@@ -48,7 +48,7 @@ def test_a_model_that_the_sweep_does_not_touch_is_fitted_once():
 
 def test_values_of_any_shape_make_one_column():
     sweep = {"forecast.models": [["naive"], "drift"], "detect_shocks": [True, False], "forecast.horizon": [None, 6]}
-    table = run(seasonal(2), sweep=sweep).sweep
+    table = run(seasonal(2), sweep=sweep, scenarios={}).sweep
     assert set(table["forecast.models"]) == {'["naive"]', "drift"} and table["detect_shocks"].dtype == bool
     assert table["forecast.horizon"].isna().any() and table["forecast.horizon"].max() == 6
 

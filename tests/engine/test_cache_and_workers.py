@@ -6,7 +6,8 @@ import time
 
 import numpy as np
 import pytest
-from support import frame_of, seasonal, spec_of
+from support import CHEAP, cli, frame_of, seasonal, spec_of
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import tourcast
 from tourcast.core.steps import Step
@@ -14,20 +15,21 @@ from tourcast.engine import cache as cache_module
 from tourcast.engine import runner
 from tourcast.engine.cache import Cache
 from tourcast.engine.packing import pack
+from tourcast.engine.workers import process_pool
 
 DATA = frame_of(seasonal(5, 8))
 SPEC = spec_of(
     {"totals": True},
     shocks={"dip": {"from": 2004, "to": 2004}},
-    models={"mix": {"kind": "vote", "of": ["linear", "hgb"]}},
+    models={"trees": {"kind": "hgb", "params": {"max_iter": 5}}, "mix": {"kind": "vote", "of": ["linear", "trees"]}},
     forecast={"models": ["auto", "mix"]},
     scenarios={"test": {"kind": "backtest", "models": ["auto", "ets", "naive"], "folds": 4}},
     what_ifs={"up": {"adjust": {"from": 2008, "step": "5%"}}},
 )
 
 
-def apply(out, spec=SPEC, data=DATA, **options):
-    return tourcast.apply(spec, data=data, out=out, **options)
+def apply(out, spec=SPEC, data=DATA, jobs=1, **options):
+    return tourcast.apply(spec, data=data, out=out, jobs=jobs, **options)
 
 
 def recomputed(results):
@@ -40,7 +42,7 @@ def tables(folder):
 
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
-    return tables(apply(tmp_path_factory.mktemp("one_process"), jobs=1, cache=False).folder)
+    return tables(apply(tmp_path_factory.mktemp("one_process"), cache=False).folder)
 
 
 def test_two_workers_and_the_cache_give_the_same_bytes(tmp_path, expected, monkeypatch):
@@ -69,6 +71,26 @@ def test_dask_gives_the_same_bytes_with_a_worker_killed_midway(tmp_path, expecte
         apply(tmp_path, cluster=cluster.scheduler_address)
         killer.join()
     assert killed and tables(tmp_path) == expected
+
+
+def test_a_step_has_one_thread_in_this_process():
+    def count():
+        return {"threads": max(pool["num_threads"] for pool in threadpool_info())}
+
+    with threadpool_limits(2):
+        assert count() == {"threads": 2}
+        assert list(runner.run_steps([Step("", count, {})], jobs=1).outputs.values()) == [{"threads": 1}]
+
+
+def test_accelerate_is_told_of_one_thread_in_a_worker_and_by_the_command(monkeypatch):
+    """No call can limit Apple's library once it is loaded."""
+    name, seen = "VECLIB_MAXIMUM_THREADS", []
+    monkeypatch.setenv(name, "8")
+    with process_pool(1) as workers:
+        seen.append(workers.executor.submit(os.getenv, name).result())
+    monkeypatch.setattr("tourcast.cli.app", lambda **_: seen.append(os.getenv(name)))
+    cli("schema")
+    assert seen == ["1", "1"]
 
 
 def test_an_edit_reruns_only_what_it_affects(tmp_path):
@@ -141,5 +163,5 @@ def test_ones_own_model_is_run_afresh_each_time(tmp_path):
 
     model = Flat()
     for model.level in 1.0, 2.0:
-        results = apply(tmp_path, spec_of(forecast={"models": "flat"}), models={"flat": model})
+        results = apply(tmp_path, spec_of(forecast={"models": "flat"}, scenarios=CHEAP), models={"flat": model})
         assert set(results.forecast.forecast) == {model.level}

@@ -4,14 +4,14 @@ import json
 
 import pytest
 import yaml
-from support import cli, frame_of, spec_of
+from support import CHEAP, cli, frame_of, spec_of
 
 import tourcast
 from tourcast.runs.compare.choosing import two_runs
 from tourcast.runs.history import kept_runs
 from tourcast.runs.listing import prune
 
-SPEC = spec_of(forecast={"models": "naive"})
+SPEC = spec_of(forecast={"models": "naive"}, scenarios=CHEAP)
 
 
 def apply(out, last=4, label=None, model="naive"):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from support import command, frame_of, seasonal, spec_of
+from support import CHEAP, command, frame_of, seasonal, spec_of
 
 import tourcast
 from tourcast.runs.csv_files import read_csv, write_csv
@@ -17,7 +17,7 @@ OLD, NEW = (frame_of(seasonal(3, years, 1), 1) for years in (10, 11))
 
 
 def apply(out, data=OLD, **sections):
-    return tourcast.apply(spec_of(**sections), data=data, out=out)
+    return tourcast.apply(spec_of(forecast={"models": "naive"}, scenarios=CHEAP, **sections), data=data, out=out)
 
 
 def contents(folder):

@@ -41,6 +41,7 @@ def test_any_panel_with_any_shocks_gives_finite_ordered_forecasts(seed, per_year
         per_year,
         2015,
         series={"totals": True},
+        scenarios={},
         shocks={f"shock {n}": window() for n in range(random.integers(3))},
         breaks={f"break {n}": {"from": window()["from"], "effect": "-30%"} for n in range(random.integers(2))},
         features={"holidays": ["ramadan"] * random.integers(2)},

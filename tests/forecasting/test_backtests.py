@@ -34,7 +34,7 @@ def test_folds_count_periods_and_totals_are_not_scored():
 
 
 def test_a_spec_with_no_scenarios_is_backtested_against_seasonal_naive():
-    results = run(seasonal(3), forecast={"horizon": 60})
+    results = run(seasonal(3), forecast={"horizon": 60}, scenarios={})
     assert set(results.metrics.model) == {"auto", "seasonal_naive"}
     assert results.tested_horizon == 24
     errors = results.scenarios["backtest"][1].details["by_series"]["mae"]
@@ -60,6 +60,7 @@ def test_nothing_after_the_cut_moves_a_prediction_or_its_bounds(cut, seed):
         "shocks": {"dip": {"from": "2004-03", "to": "2005-02", "where": {"series": ["s000", "s001"]}}},
         "breaks": {"survey": {"from": "2001-07"}},
         "features": {"holidays": "easter"},
+        "forecast": {"models": "naive", "horizon": 1},
         "scenarios": {
             "held": {
                 "kind": "holdout",
@@ -71,4 +72,4 @@ def test_nothing_after_the_cut_moves_a_prediction_or_its_bounds(cut, seed):
     first, second = (
         run(data, **sections).predictions.drop(columns=["actual", "in_shock"]) for data in (values, changed)
     )
-    assert first.equals(second)
+    assert len(first) == 3 * 5 * (96 - cut) and first.equals(second)

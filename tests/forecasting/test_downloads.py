@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import frame_of, notice_kinds, points, run, seasonal, spec_of
+from support import CHEAP, frame_of, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
 
@@ -21,7 +21,7 @@ def through_the_pandemic(count, reopens, half_life, ceiling=1.0, noise=0.03, see
 def downloaded(values, first, stop, **sections):
     """The forecast from the months between two ordinals, and what followed."""
     kept = np.where((first <= MONTHS) & (stop > MONTHS), values, np.nan)
-    spec = spec_of(forecast={"horizon": 12}, **sections)
+    spec = spec_of(forecast={"horizon": 12}, scenarios=CHEAP, **sections)
     return tourcast.apply(spec, data=frame_of(kept, 12, 2015).dropna(), jobs=1), values[:, stop - MONTHS[0] :][:, :12]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import frame_of, notice_kinds, points, seasonal, spec_of
+from support import CHEAP, frame_of, notice_kinds, points, seasonal, spec_of
 
 import tourcast
 
@@ -25,6 +25,7 @@ def applied(driver, future, model="own"):
         {"drivers": {"driver": {"future": future}}},
         shocks={"crisis": {"from": "2019-03", "to": "2020-01"}},
         forecast={"horizon": 12, "models": model},
+        scenarios=CHEAP,
     )
     watcher = Watcher()
     return tourcast.apply(spec, data=table, models={"own": watcher}), watcher

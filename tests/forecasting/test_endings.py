@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import frame_of, metric, notice_kinds, points, run, seasonal, spec_of
+from support import CHEAP, frame_of, metric, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
 
@@ -32,7 +32,7 @@ def test_months_that_are_always_closed_stay_zero(closed):
     values = seasonal(1, 8)
     winter = np.isin(np.arange(96) % 12, [0, 1, 2, 10, 11])
     table = frame_of(np.where(winter, closed, values)[:, :84])
-    results = tourcast.apply(spec_of(forecast={"until": 2007}), data=table.dropna())
+    results = tourcast.apply(spec_of(forecast={"until": 2007}, scenarios=CHEAP), data=table.dropna())
     year = results.forecast[results.forecast.period >= "2007"]
     assert (year.hi_95[winter[:12]] == 0).all() and "closing_zeros" not in notice_kinds(results)
     assert row(results.forecast_yearly, "s000", "2007").forecast == pytest.approx(values[0, 87:94].sum(), rel=0.06)
@@ -43,12 +43,12 @@ def test_a_renamed_market_counts_once_and_its_lines_give_the_same_total(months):
     values = seasonal(2, 8)
     table = frame_of(values[:, :84])
     table.loc[84 - months : 83, "series"] = "new name"
-    results = tourcast.apply(spec_of(TOTALS), data=table)
+    results = tourcast.apply(spec_of(TOTALS, scenarios=CHEAP), data=table)
     total = row(results.forecast_yearly, "Total", "2007").forecast
     assert total == pytest.approx(values[:, 84:].sum(), rel=0.04) and "s000" not in set(results.forecast.series)
     assert results.actuals[0] == pytest.approx(values[:, :84].sum(axis=0))
     (notice,) = (notice for notice in results.notices if notice.kind == "renamed")
-    joined = tourcast.apply(spec_of(TOTALS, **yaml.safe_load(notice.snippet)), data=table)
+    joined = tourcast.apply(spec_of(TOTALS, scenarios=CHEAP, **yaml.safe_load(notice.snippet)), data=table)
     assert row(joined.forecast_yearly, "Total", "2007").forecast == pytest.approx(total, rel=0.01)
 
 
@@ -57,7 +57,9 @@ def test_a_series_that_has_ended_is_neither_forecast_nor_summed(per_year, period
     values = seasonal(3, 10, per_year)
     values[0, -periods:] = np.nan
     targets = {"goal": {"period": 2010, "at_least": 1}}
-    results = tourcast.apply(spec_of(TOTALS, targets=targets), data=frame_of(values, per_year), out=tmp_path)
+    results = tourcast.apply(
+        spec_of(TOTALS, scenarios=CHEAP, targets=targets), data=frame_of(values, per_year), out=tmp_path
+    )
     by_series = results.forecast.groupby("series").forecast.sum()
     assert by_series.index.tolist() == ["Total", "s001", "s002"] and by_series["Total"] == pytest.approx(
         by_series[1:].sum()
@@ -183,7 +185,7 @@ def test_blank_winters_are_closed_after_two_summers_or_since_some_year(years, cl
     values, month = seasonal(1, years + 1, growth=0), np.arange(12 * years + 12)
     closed = np.isin(month % 12, [0, 1, 2, 10, 11]) & (month >= 12 * closed_from)
     table = frame_of(np.where(closed, np.nan, values)[:, :-12]).dropna()
-    results = tourcast.apply(spec_of(forecast={"until": 2000 + years}), data=table)
+    results = tourcast.apply(spec_of(forecast={"until": 2000 + years}, scenarios=CHEAP), data=table)
     assert results.forecast_yearly.forecast.iloc[-1] == pytest.approx(values[0, -9:-2].sum(), rel=0.1)
 
 

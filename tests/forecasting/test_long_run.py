@@ -53,11 +53,13 @@ def test_a_stated_growth_holds_from_the_third_year(per_year):
     values = seasonal(3, 12, per_year, noise=0.1)
     horizon = {"horizon": 8 * per_year}
     rates = [{"rate": "1%"}, {"where": {"series": "s001"}, "rate": "-2%"}]
-    plain, listed = (run(values, per_year, forecast=horizon | {"long_run_growth": each}) for each in ("7%", rates))
+    plain, listed = (
+        run(values, per_year, forecast=horizon | {"long_run_growth": each}, scenarios={}) for each in ("7%", rates)
+    )
     for results, expected in (plain, [1.07] * 3), (listed, [1.01, 0.98, 1.01]):
         years = yearly(results)
         assert years[:, 2:] / years[:, 1:-1] == pytest.approx(np.outer(expected, np.ones(6)), rel=4e-3)
-    assert plain.metrics.equals(run(values, per_year, forecast=horizon).metrics)
+    assert plain.metrics.equals(run(values, per_year, forecast=horizon, scenarios={}).metrics)
 
 
 @pytest.mark.parametrize(

@@ -89,11 +89,11 @@ def test_ignore_shocks_and_where_leave_series_as_they_are():
 @pytest.mark.parametrize("count", [1, 6])
 def test_an_undeclared_collapse_is_found_and_its_lines_give_the_same_forecast(count):
     values = shocked(count)[0][:, : END + 12]
-    found = run(values, 12, 2010)
+    found = run(values, 12, 2010, scenarios={})
     (notice,) = (notice for notice in found.notices if notice.kind == "shock_detected")
     pasted = yaml.safe_load(notice.snippet)
     assert pasted["shocks"]["collapse_2020_03"]["from"] == "2020-03"
-    declared = run(values, 12, 2010, **pasted)
+    declared = run(values, 12, 2010, scenarios={}, **pasted)
     assert "shock_detected" not in notice_kinds(declared)
     assert declared.forecast.equals(found.forecast)
     assert declared.predictions.in_shock.equals(found.predictions.in_shock) and found.predictions.in_shock.any()

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import frame_of, metric, notice_kinds, points, run, seasonal, spec_of
+from support import CHEAP, frame_of, metric, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
 from tourcast.aggregate.reconcile import _solver
@@ -19,7 +19,9 @@ def crossed(values):
 
 
 def run_crossed(values, totals=True, **sections):
-    return tourcast.apply(spec_of({"keys": ["region", "purpose"], "totals": totals}, **sections), data=crossed(values))
+    return tourcast.apply(
+        spec_of({"keys": ["region", "purpose"], "totals": totals}, scenarios=CHEAP, **sections), data=crossed(values)
+    )
 
 
 def test_parts_add_up_at_every_level_and_nothing_is_negative():

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from support import ROOT, points, run, seasonal
+from support import points, run, seasonal
 
-import tourcast
 from tourcast import InputError
 
 VALUES = seasonal(3, 8)[:, :-6]  # to 2007-06
@@ -41,10 +40,9 @@ def test_a_future_shock_strikes_and_recovers():
     assert change(results, "strike")[0] == pytest.approx([1, 1, 0.6, 0.6, 0.7, 0.75])
 
 
-def test_a_slower_recovery_merges_into_the_declared_shock():
-    results = tourcast.apply(ROOT / "specs" / "turkiye_reasons.yaml")
-    assert (change(results, "slow_recovery")[0] < 1).all()
-    assert str(results.what_ifs["slow_recovery"].shocks["covid"].from_) == "2020"
+def test_a_slower_recovery_merges_into_the_declared_shock(turkiye):
+    assert (change(turkiye, "slow_recovery")[0] < 1).all()
+    assert str(turkiye.what_ifs["slow_recovery"].shocks["covid"].from_) == "2020"
 
 
 def test_judgement_moves_the_headline_alone_and_keeps_the_unadjusted_beside_it():

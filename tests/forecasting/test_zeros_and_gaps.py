@@ -15,7 +15,7 @@ def test_zeros_before_a_series_opened_are_not_growth(live):
 @pytest.mark.parametrize("rate", [0.3, 1, 3])
 @pytest.mark.parametrize("totals", [False, True])
 def test_small_counts_add_up_to_their_true_mean(rate, totals):
-    results = run(np.random.default_rng(1).poisson(rate, (40, 96)), series={"totals": totals})
+    results = run(np.random.default_rng(1).poisson(rate, (40, 96)), series={"totals": totals}, scenarios={})
     assert points(results).mean() == pytest.approx(rate, rel=0.06)
     assert 0.7 < metric(results, "backtest", "auto", "coverage_80") < 0.97
     assert "shock_detected" not in notice_kinds(results)

@@ -1,5 +1,6 @@
 import gzip
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from support import cli
 
 from tourcast import api
 from tourcast.core.problems import InputError
+from tourcast.core.shell import shell_word
 from tourcast.init.command import init_spec
 from tourcast.init.spec_file import SCHEMA_FILE
 
@@ -30,6 +32,12 @@ def test_the_spec_runs_as_it_is_from_another_folder(data, tmp_path):
     assert "yearly, 2010 to 2017" in made.summary
     api.apply(made.spec_file, out=tmp_path / "out")
     assert pd.read_csv(tmp_path / "out" / "forecast.csv")["period"].tolist() == [2018, 2019, 2020]
+
+
+@pytest.mark.parametrize(("windows", "quoted"), [(False, "'border counts.yaml'"), (True, '"border counts.yaml"')])
+def test_the_next_command_can_be_pasted_into_the_systems_shell(data, monkeypatch, windows, quoted):
+    monkeypatch.setattr("tourcast.init.summary.shell_word", partial(shell_word, windows=windows))
+    assert f"tourcast plan {quoted}" in init_spec(data).summary
 
 
 def test_the_schema_is_linked_and_nothing_is_overwritten(data, tmp_path):

@@ -39,7 +39,7 @@ def applied(frame, features, scenario):
         {"drivers": {"spend": {"future": "drift"}}},
         features=features,
         models=MODELS,
-        forecast={"models": ["naive"]},
+        forecast={"models": ["naive"], "horizon": 1},
         scenarios={"test": {"models": list(MODELS), "augment": SMOGN, **scenario}},
     )
     return tourcast.apply(spec, data=frame, jobs=1)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import KINDS, frame_of, panel_of, seasonal, spec_of
+from support import KINDS, frame_of, notice_kinds, panel_of, seasonal, spec_of
 
 import tourcast
 from tourcast.models.features import Features
@@ -29,8 +29,9 @@ def awkward(per_year):
     return values
 
 
-def checked(model, values, per_year, horizon=5):
+def checked(model, values, per_year, horizon=5, may_fall_back=False):
     made = predict(panel_of(values, per_year), model, horizon, Setup())
+    assert may_fall_back or "fallback" not in notice_kinds(made)
     lower, upper = made.spread.bounds(made.points, 95)
     assert made.points.shape == (len(np.atleast_2d(values)), horizon)
     assert np.isfinite(upper).all()
@@ -44,11 +45,11 @@ class TestEveryForecaster:
     def test_bears_short_constant_zero_gappy_and_ragged_series(self, kind):
         for per_year in (1, 4, 12) if kind in QUICK else (4,):
             values = awkward(per_year)
-            assert checked(MODELS[kind], values, per_year).max() < 5 * np.nanmax(values)
+            assert checked(MODELS[kind], values, per_year, may_fall_back=True).max() < 5 * np.nanmax(values)
 
     def test_bears_a_lone_series_of_three_points(self, kind):
         for per_year in 1, 12:
-            assert checked(MODELS[kind], [100, 110, 105], per_year) == pytest.approx(105, rel=0.5)
+            assert checked(MODELS[kind], [100, 110, 105], per_year, may_fall_back=True) == pytest.approx(105, rel=0.5)
 
     def test_continues_a_constant(self, kind):
         assert checked(MODELS[kind], np.full(16, 70.0), 4) == pytest.approx(70, rel=0.01)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import KINDS, frame_of, panel_of, points, seasonal, spec_of
+from support import CHEAP, KINDS, frame_of, notice_kinds, panel_of, points, seasonal, spec_of
 
 import tourcast
 from tourcast.models.features import Features
@@ -30,15 +30,16 @@ def applied(models, **sections):
     values[:, 26:30] *= 0.2
     shocks = {"storm": {"from": "2006-Q3", "to": "2007-Q2"}}
     spec = spec_of({"totals": True}, models=models, shocks=shocks, forecast={"models": list(models), "horizon": 6})
-    scenarios = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1}}
-    return tourcast.apply(spec | {"scenarios": scenarios} | sections, data=frame_of(values, 4), jobs=1)
+    return tourcast.apply(spec | {"scenarios": CHEAP} | sections, data=frame_of(values, 4), jobs=1)
 
 
 @pytest.mark.parametrize("ignore_shocks", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_vote_of_one_equals_its_member(kind, ignore_shocks):
     member = settings(kind, ignore_shocks=ignore_shocks, features=EVENT)
-    table = applied({"member": member, "one": {"kind": "vote", "of": "member"}}).forecast.set_index("model")
+    results = applied({"member": member, "one": {"kind": "vote", "of": "member"}})
+    assert "fallback" not in notice_kinds(results)
+    table = results.forecast.set_index("model")
     pd.testing.assert_frame_equal(*(table.loc[name].reset_index(drop=True) for name in ("member", "one")))
 
 
@@ -63,7 +64,7 @@ def test_a_member_of_no_weight_cannot_fail_a_vote():
     spec = spec_of(models=models, forecast={"models": ["both", "ets"]})
     results = tourcast.apply(spec, data=frame_of(seasonal(2)), models={"failing": Failing()})
     assert points(results, "both") == pytest.approx(points(results, "ets"))
-    assert "fallback" not in {notice.kind for notice in results.notices}
+    assert "fallback" not in notice_kinds(results)
 
 
 @pytest.mark.parametrize("per_year", [1, 4, 12])

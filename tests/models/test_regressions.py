@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, notice_kinds, run, seasonal, spec_of
+from support import CHEAP, frame_of, notice_kinds, run, seasonal, spec_of
 
 import tourcast
 from tourcast.core.problems import BrokenTool
@@ -12,7 +12,6 @@ from tourcast.models.external.arima_errors import Orders, fit_arima_errors
 from tourcast.models.external.prophet import Prophet
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-CHEAP = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1}}
 
 
 @pytest.mark.parametrize("gaps", [[], [20, 21, 50, 95]], ids=["whole", "gaps"])
@@ -29,7 +28,7 @@ def test_arimax_finds_statsmodels_fit(plain, by_season, gaps):
     terms = [0.5, 0.2][: plain[0]] + [0.4, 0.2][: plain[2]] + [0.5][: by_season[0]] + [0.4][: by_season[2]]
     values = truth.simulate([2, *terms, 1], 96, exog=driver[:96], initial_state=np.zeros(truth.k_states), rng=random)
     values[gaps] = np.nan
-    theirs = SARIMAX(values, driver[:96], **orders).fit(disp=False, maxiter=200)
+    theirs = SARIMAX(values, driver[:96], **orders).fit(disp=False, maxiter=200, cov_type="none")
     ours = fit_arima_errors(values, driver, Orders(plain, by_season, 4))
     assert ours.converged and ours.coefficients == pytest.approx(theirs.params[0], rel=1e-3)
     assert ours.path[96:] == pytest.approx(theirs.forecast(8, exog=driver[96:]), abs=0.03)
@@ -37,7 +36,7 @@ def test_arimax_finds_statsmodels_fit(plain, by_season, gaps):
 
 
 def test_a_fit_that_is_stopped_early_is_named(monkeypatch):
-    settings = {"forecast": {"models": "arimax"}, "scenarios": CHEAP}
+    settings = {"forecast": {"models": "arimax"}}
     assert "not_converged" not in notice_kinds(run(seasonal(1), **settings))
     monkeypatch.setattr(arima_errors, "_MOST_EVALUATIONS", 1)
     assert [each.series for each in run(seasonal(1), **settings).notices if each.kind == "not_converged"] == [("s000",)]

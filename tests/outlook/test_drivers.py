@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, metric, points, seasonal, spec_of
+from support import CHEAP, frame_of, metric, points, seasonal, spec_of
 
 import tourcast
 
@@ -25,11 +25,11 @@ def economy(count=12, seed=0):
 
 @pytest.fixture
 def driven(tmp_path):
-    def apply(table, values, drivers, call=tourcast.apply, **sections):
+    def apply(table, values, drivers, call=tourcast.apply, scenarios=CHEAP, **sections):
         file = tmp_path / f"economy{len(list(tmp_path.iterdir()))}.csv"
         table.to_csv(file, index=False)
         own = {name: {"data": {"path": str(file)}, "period": "year", **more} for name, more in drivers.items()}
-        return call(spec_of({"drivers": own, "totals": True}, **sections), data=frame_of(values))
+        return call(spec_of({"drivers": own, "totals": True}, scenarios=scenarios, **sections), data=frame_of(values))
 
     return apply
 

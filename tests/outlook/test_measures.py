@@ -3,17 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, frame_of, notice_kinds, run, seasonal, spec_of
+from support import CHEAP, frame_of, notice_kinds, run, seasonal, spec_of
 
 import tourcast
 
 NIGHTS = {"nights": {"per": "value"}}
 NAIVE = {"models": ["seasonal_naive"], "horizon": 24}
-
-
-@pytest.fixture(scope="module")
-def outlook():
-    return tourcast.apply(ROOT / "specs" / "outlook.yaml", jobs=1)
 
 
 def with_nights(values, stay=5.0, per_year=12):
@@ -45,6 +40,7 @@ def refusal(*adjust, **sections):
 @pytest.mark.parametrize("table", ["forecast", "forecast_yearly", "what_if", "what_if_yearly"])
 def test_ratios_hold_and_parts_add_up_at_every_level(outlook, table):
     wide = yearly(outlook, table=table).unstack("measure")
+    assert wide.notna().all(axis=None)
     np.testing.assert_allclose(wide["nights"] / wide["visitors"], wide["nights_per_visitors"], rtol=1e-12)
     np.testing.assert_allclose(wide["spending"] / wide["nights"], wide["spending_per_nights"], rtol=1e-12)
     amounts = wide[["visitors", "nights", "spending", "spending_real"]]
@@ -80,7 +76,7 @@ def test_a_ratios_range_adds_to_that_of_its_base():
     """Known spreads of 10% and 10% make one of 14%."""
     random = np.random.default_rng(0)
     visitors, stay = (size * np.exp(random.normal(0, 0.1, (20, 120))) for size in (1000, 5))
-    table = tourcast.apply(spec_of(measures=NIGHTS), data=with_nights(visitors, stay)).forecast
+    table = tourcast.apply(spec_of(measures=NIGHTS, scenarios=CHEAP), data=with_nights(visitors, stay)).forecast
     widths = np.log(table["hi_80"] / table["lo_80"]).groupby(table["measure"]).mean()
     assert widths["nights"] / widths["value"] == pytest.approx(2**0.5, rel=0.12)
 
@@ -90,7 +86,7 @@ def test_late_nights_are_estimated_from_the_visitors_who_are_known():
     values[:, -3:] *= 0.8
     data = with_nights(values)
     data.loc[data["period"] >= "2009-10", "nights"] = np.nan
-    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS), data=data)
+    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, scenarios=CHEAP), data=data)
     assert yearly(results)["nights", "Total", "2009"] == pytest.approx(5 * values[:, -12:].sum())
     assert yearly(results, "basis")["nights", "Total", "2009"] == "actuals + estimates"
 
@@ -98,7 +94,7 @@ def test_late_nights_are_estimated_from_the_visitors_who_are_known():
 def test_a_series_without_the_measure_gets_no_forecast_of_it():
     data = with_nights(seasonal(2))
     data.loc[data["series"] == "s000", "nights"] = np.nan
-    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS), data=data)
+    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, scenarios=CHEAP), data=data)
     nights = yearly(results)["nights"]
     assert "s000" not in nights and (nights["Total"] == nights["s001"]).all()
     assert "measure_lacks_series" in notice_kinds(results)
@@ -107,7 +103,7 @@ def test_a_series_without_the_measure_gets_no_forecast_of_it():
 def test_an_event_or_a_step_moves_a_ratios_measure_once():
     events = {"events": {"cup": {"from": "2010-06", "to": "2010-06", "effect": "50%"}}}
     adjust = [{"period": "2010-08", "step": "-10%", "reason": "A fee"}]
-    spec = spec_of(measures=NIGHTS, features=events, forecast={"adjust": adjust})
+    spec = spec_of(measures=NIGHTS, scenarios=CHEAP, features=events, forecast={"adjust": adjust})
     table = tourcast.apply(spec, data=with_nights(seasonal(1))).forecast
     np.testing.assert_allclose(table.query("measure == 'nights_per_value'")["forecast"], 5, rtol=0.01)
 
@@ -161,7 +157,9 @@ def test_a_limit_holds_down_a_what_if_and_all_that_is_counted_per_it():
         "limits": {"quota": {"at_most": 20_000}},
         "what_ifs": {"boom": {"adjust": [{"from": 2010, "step": "50%"}]}},
     }
-    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, **sections), data=with_nights(seasonal(2)))
+    results = tourcast.apply(
+        spec_of({"totals": True}, measures=NIGHTS, scenarios=CHEAP, **sections), data=with_nights(seasonal(2))
+    )
     boom = yearly(results, table="what_if_yearly")
     np.testing.assert_allclose(boom["value", "Total"], 20_000)
     np.testing.assert_allclose(boom["nights", "Total"], 100_000, rtol=0.01)
@@ -228,14 +226,15 @@ def test_the_years_first_month_changes_no_forecast_of_a_month(shared):
     """The last months lie in a calendar year that no fiscal year is named after, and have a moving feast."""
     data = pd.read_csv(shared / "data" / "tidy" / "australia_arrivals.csv").query("series == 'China'")
     july, january = (
-        tourcast.apply(spec_of({"year_starts": month}, forecast={"until": "2027-06"}), data=data) for month in (7, 1)
+        tourcast.apply(spec_of({"year_starts": month}, forecast={"until": "2027-06"}, scenarios=CHEAP), data=data)
+        for month in (7, 1)
     )
     np.testing.assert_allclose(july.forecast["forecast"], january.forecast["forecast"])
 
 
 def test_a_total_has_no_length_of_stay_if_one_of_its_markets_has_no_nights():
     data = with_nights(seasonal(3), stay=np.array([[5], [5], [np.nan]]))
-    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, forecast=NAIVE), data=data)
+    results = tourcast.apply(spec_of({"totals": True}, measures=NIGHTS, scenarios=CHEAP, forecast=NAIVE), data=data)
     stay = yearly(results)["nights_per_value"]
     assert stay["Total"].isna().all()
     np.testing.assert_allclose(stay["s000"], 5)
@@ -254,5 +253,5 @@ def test_a_yearly_limit_that_starts_inside_a_year_is_refused():
 def test_a_ratio_that_stops_as_another_market_opens_is_not_taken_for_renamed():
     values, stay = seasonal(3), np.full((3, 120), 5.0)
     values[2, :114], stay[1, 114:] = np.nan, np.nan
-    results = tourcast.apply(spec_of(measures=NIGHTS, forecast=NAIVE), data=with_nights(values, stay))
+    results = tourcast.apply(spec_of(measures=NIGHTS, scenarios=CHEAP, forecast=NAIVE), data=with_nights(values, stay))
     np.testing.assert_allclose(results.forecast.query("measure == 'nights_per_value'")["forecast"], 5)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, points, seasonal, spec_of
+from support import CHEAP, frame_of, points, seasonal, spec_of
 
 import tourcast
 
@@ -23,10 +23,10 @@ def file(tmp_path):
     return write
 
 
-def run(driver, values=DEMAND, horizon=72, series=None, **sections):
+def run(driver, values=DEMAND, horizon=72, series=None, scenarios=CHEAP, **sections):
     series = {"drivers": {"x": driver} if driver else {}, "totals": True, **(series or {})}
     sections["forecast"] = {"horizon": horizon, **sections.get("forecast", {})}
-    return tourcast.apply(spec_of(series, **sections), data=frame_of(values))
+    return tourcast.apply(spec_of(series, scenarios=scenarios, **sections), data=frame_of(values))
 
 
 def yearly(results):
@@ -125,7 +125,8 @@ def test_a_price_index_that_is_late_still_gives_this_years_real_spending(file):
     measures = {"spending": {"per": "value", "prices": "x"}}
     on_time, late = (
         tourcast.apply(
-            spec_of({"drivers": {"x": file(year=years, x=1.03 ** (years - 1900))}}, measures=measures), data=data
+            spec_of({"drivers": {"x": file(year=years, x=1.03 ** (years - 1900))}}, measures=measures, scenarios=CHEAP),
+            data=data,
         ).forecast_yearly.query("measure == 'spending_real'")["forecast"]
         for years in (YEARS, YEARS[YEARS <= 2023])
     )

@@ -1,10 +1,12 @@
 import os
 import re
 import shutil
+from contextlib import ExitStack
+from functools import cache
 from html import unescape
 
 import pytest
-from support import ROOT, frame_of, spec_of
+from support import frame_of, spec_of
 
 import tourcast
 
@@ -22,47 +24,44 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, chromium_sandbox=not as_root)
 
 
+@pytest.fixture(scope="session")
+def tab(browser):
+    """The one tab with scripts, or the one without. A new tab takes seconds to start and to compile Plotly."""
+    return cache(lambda scripts: browser.new_page(offline=True, java_script_enabled=scripts))
+
+
 @pytest.fixture
-def opened(browser):
-    """Opens a file with the network off. The test fails on any console error or warning, dialog or request."""
-    contexts, faults = [], []
+def opened(tab):
+    """Opens a file with the network off, in place of the last. The test fails on any console error or warning,
+    dialog or request."""
+    allowed, faults = ["data:", "blob:"], []
+    listeners = {
+        "console": lambda message: message.type in ("error", "warning") and faults.append(message.text),
+        "pageerror": lambda error: faults.append(error.stack),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.url.startswith(tuple(allowed)) or faults.append(request.url),
+    }
+    with ExitStack() as tidying:
 
-    def open_page(file, width=1200, scripts=True):
-        context = browser.new_context(
-            viewport={"width": width, "height": 800}, offline=True, java_script_enabled=scripts
-        )
-        contexts.append(context)
-        page = context.new_page()
-        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        allowed = (file.as_uri(), "data:", "blob:")
-        page.on("request", lambda request: request.url.startswith(allowed) or faults.append(request.url))
-        page.goto(file.as_uri())
-        return page
+        @cache
+        def watched(scripts):
+            page = tab(scripts)
+            for event, listener in listeners.items():
+                page.on(event, listener)
+                tidying.callback(page.remove_listener, event, listener)
+            tidying.callback(page.goto, "about:blank")  # a report goes on drawing its charts
+            return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+        def open_page(file, width=1200, scripts=True):
+            page = watched(scripts)
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(media="null")
+            allowed.append(file.as_uri())
+            page.goto(file.as_uri())
+            return page
+
+        yield open_page
     assert not faults
-
-
-@pytest.fixture(scope="session")
-def turkiye(tmp_path_factory):
-    return tourcast.apply(ROOT / "specs" / "turkiye_reasons.yaml", out=tmp_path_factory.mktemp("turkiye"), jobs=1)
-
-
-@pytest.fixture(scope="session")
-def quarterly(tmp_path_factory):
-    return tourcast.apply(ROOT / "specs" / "turkiye_quarterly.yaml", out=tmp_path_factory.mktemp("quarterly"), jobs=1)
-
-
-@pytest.fixture(scope="session")
-def outlook(tmp_path_factory):
-    """The example with measures, drivers and fiscal years, with an index and slides."""
-    spec, folder = ROOT / "specs" / "outlook.yaml", tmp_path_factory.mktemp("outlook")
-    (folder / "spec.yaml").write_text(f"extends: {spec}\nreport: {{slides: true, index_to: 2018/19}}", encoding="utf-8")
-    return tourcast.apply(folder / "spec.yaml", out=folder / "out", jobs=1)
 
 
 @pytest.fixture

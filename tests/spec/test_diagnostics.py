@@ -1,10 +1,10 @@
-import json
+import copy
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT, cli
+from support import ROOT, cli_process
 
 import tourcast
 from tourcast import InputError
@@ -53,7 +53,7 @@ scenarios:
   test: {kind: backtst}
 """
     )
-    done = cli("validate", spec)
+    done = cli_process("validate", spec)
     assert done.returncode == 2 and "Traceback" not in done.stderr
     found = re.findall(r"spec\.yaml:(\d+):(\d+): .+\n    .+\n  fix: (.+)", done.stderr)
     assert [(int(line), int(column)) for line, column, _ in found] == [(6, 10), (10, 36), (12, 3), (13, 19), (15, 16)]
@@ -173,27 +173,31 @@ TURKIYE = read_yaml(ROOT / "specs" / "turkiye_reasons.yaml")[0]
 TURKIYE["data"]["path"] = str(ROOT / "specs" / TURKIYE["data"]["path"])
 
 
+FIT_NOWHERE = [{"x": 1}, [{"x": 1}]]
+
+
 @settings(max_examples=200)
 @given(
     st.sampled_from(list(paths(TURKIYE))),
-    st.sampled_from([None, "x", "", -1, 0, 1e30, True, [], [[]], {}, {"x": 1}, [{"x": 1}]]),
+    st.sampled_from([None, "x", "", -1, 0, 1e30, True, [], [[]], {}, *FIT_NOWHERE]),
 )
 def test_any_wrong_value_anywhere_is_a_message_or_a_plan(path, value):
-    content = node = json.loads(json.dumps(TURKIYE))
+    content = node = copy.deepcopy(TURKIYE)
     for key in path[:-1]:
         node = node[key]
     node[path[-1]] = value
     try:
-        assert tourcast.plan(content).steps
+        plan = tourcast.plan(content)
     except InputError as error:
-        assert all(problem.fix for problem in error.problems)
+        assert error.problems and all(problem.fix for problem in error.problems)
+    else:
+        assert plan.steps and value not in FIT_NOWHERE
 
 
-def test_the_resolved_spec_loads_again():
-    spec = tourcast.load(ROOT / "specs" / "turkiye_reasons.yaml")
-    resolved = tourcast.apply(spec).run["spec"]
+def test_the_resolved_spec_loads_again(turkiye):
+    resolved = copy.deepcopy(turkiye.run["spec"])
     resolved["data"]["path"] = TURKIYE["data"]["path"]
-    assert tourcast.apply(resolved).what_if.equals(tourcast.apply(spec).what_if)
+    assert tourcast.apply(resolved, jobs=1).what_if.equals(turkiye.what_if)
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_file_name(write):

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import ROOT, cli
+from support import ROOT, cli, cli_process
 
 import tourcast
 
@@ -97,16 +97,17 @@ def test_a_bad_override_is_shown_as_it_was_typed(line):
 
 
 def test_json_is_one_object_whether_a_command_succeeds_or_fails(tmp_path):
-    def answer(status, *arguments):
-        done = cli(*arguments, "--json", cwd=tmp_path)
+    def answer(status, *arguments, through=cli):
+        done = through(*arguments, "--json", cwd=tmp_path)
         assert done.returncode == status, done.stderr
         found = json.loads(done.stdout, parse_constant=pytest.fail)
         assert found["ok"] == (not found["problems"]) == (status == 0)
         return found
 
-    applied = answer(0, "apply", MAIN, "--set", "forecast.horizon=12")
+    settings = ["--set", "forecast.horizon=12", "--set", "forecast.models=auto", "--set", "scenarios.backtest.folds=1"]
+    applied = answer(0, "apply", MAIN, *settings, through=cli_process)
     assert applied["horizon"] == 12 and applied["metrics"] and (tmp_path / applied["report"]).exists()
-    assert all(step["cached"] for step in answer(0, "plan", MAIN, "--set", "forecast.horizon=12")["steps"])
+    assert all(step["cached"] for step in answer(0, "plan", MAIN, *settings)["steps"])
     (problem,) = answer(2, "validate", MAIN, "--set", "forecast.horizn=2")["problems"]
     assert (problem["kind"], problem["path"]) == ("unknown_setting", "forecast.horizn") and "horizon" in problem["fix"]
     assert "--jobs" in answer(2, "apply", MAIN, "--jobs", "0")["problems"][0]["message"]

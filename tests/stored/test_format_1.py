@@ -52,4 +52,8 @@ def test_the_spec_that_it_recorded_still_runs(stored):
     record = json.loads((stored / "folder" / "run.json").read_text(encoding="utf-8"))
     spec = record["spec"] | {"report": {}}
     forecast = tourcast.apply(spec, data=stored / "synthetic_2018.csv").forecast
-    assert list(forecast.columns) == list(pd.read_csv(stored / "folder" / "forecast.csv").columns)
+    issued = pd.read_csv(stored / "folder" / "forecast.csv")
+    pd.testing.assert_frame_equal(forecast.select_dtypes(exclude="number"), issued.select_dtypes(exclude="number"))
+    assert list(forecast) == list(issued)
+    now, then = (table.query("model == 'auto'")["forecast"].to_numpy() for table in (forecast, issued))
+    assert len(now) == 24 and now == pytest.approx(then, rel=0.1)
