@@ -67,7 +67,6 @@ def test_saudi_arabia_goes_on_growing_and_has_one_range_from_months_or_years(sha
     def table(frequency):
         spec = {"series": SERIES | {"frequency": frequency, "totals": True}, "forecast": {"until": 2030}}
         results = tourcast.apply(spec, data=shared / "data" / "tidy" / "saudi_purposes.csv")
-        assert np.nanmax(results.past_shocks[0].ceiling) <= 1.5 + 1e-9
         return (results.forecast if frequency == "yearly" else results.forecast_yearly).set_index(["series", "period"])
 
     widths = []

@@ -47,6 +47,34 @@ def test_a_stated_recovery_is_followed_wherever_the_data_ends(cut, model):
     assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.09)
 
 
+def test_a_series_at_the_bottom_stays_there_until_its_shock_is_declared_to_end():
+    values, _ = shocked()
+    cut, stated = START + 8, {"covid": COVID["covid"] | {"recovery": {"ceiling": 0.85, "half_life": 5}}}
+    results = run(values[:, :cut], 12, 2010, shocks=stated, forecast={"horizon": 24})
+    assert points(results) == pytest.approx(values[:, cut : cut + 24], rel=0.12)
+
+
+def test_a_backtest_does_not_know_when_a_shock_will_end():
+    values, _ = shocked()
+    test = {"b": {"kind": "backtest", "models": ["auto"], "folds": 1, "horizon": 12}}
+    early, late = (
+        run(values[:, : START + 18], 12, 2010, shocks={"covid": {"from": "2020-03", "to": to}}, scenarios=test)
+        for to in ("2020-10", "2021-06")
+    )
+    assert len(early.predictions) == 72 and early.predictions.forecast.equals(late.predictions.forecast)
+
+
+def test_a_series_far_above_its_old_path_is_said_to_be_so_and_a_stated_ceiling_is_of_that_path():
+    values, usual = shocked(ceiling=2.2, half_life=3)
+    cut = END + 30
+    results = run(values[:, :cut], 12, 2010, shocks=COVID)
+    assert results.past_shocks[0].ceiling == pytest.approx(2.2, rel=0.1)
+    stated = {"covid": COVID["covid"] | {"recovery": {"ceiling": 1.2, "half_life": 0.5}}}
+    results = run(values[:, :cut], 12, 2010, shocks=stated, forecast={"horizon": 6})
+    assert results.past_shocks[0].ceiling == pytest.approx(1.2)
+    assert points(results)[:, -1] == pytest.approx(1.2 * usual[:, cut + 5], rel=0.15)
+
+
 def test_data_that_ends_at_the_bottom_recovers_with_wide_intervals():
     values, usual = shocked()
     results = run(values[:, : START + 8], 12, 2010, shocks=COVID, forecast={"horizon": 60})

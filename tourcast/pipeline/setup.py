@@ -37,6 +37,10 @@ class Setup:
     def detects_for(self, model: Model) -> bool:
         return self.detect_shocks and model.detects_shocks and not model.ignore_shocks
 
+    def at_origin(self, past: Panel) -> Self:
+        """For a forecast from earlier in the data, without what the spec knows of later years."""
+        return replace(self, long_run_growth=(), shocks=tuple(shock.as_seen_by(past) for shock in self.shocks))
+
     def narrowed(self, model: Model, past: Panel) -> Self:
         """Only what bears on this model and this past, so that other edits leave its step's key alone."""
         used = set(model.drivers_needed(past))

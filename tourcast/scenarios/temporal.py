@@ -86,7 +86,6 @@ class Temporal(Scored):
             for origin, horizon in self.cuts(context)
             for seen in [self.seen_from(context, origin)]
         ]
-        setup = replace(context.setup, long_run_growth=())  # it is about the future, not these years
         options: dict[str, Any] = {
             "intervals": self.intervals,
             "fitted": self.scores_training,
@@ -94,6 +93,7 @@ class Temporal(Scored):
         }
         steps = []
         for (label, model), (past, measures, horizon) in product(models.items(), pasts):
+            setup = context.setup.at_origin(past)
             inputs = f"{name}: {label} from {panel.period(past.stop)}", past, model, horizon, setup
             steps += [
                 prediction_step(*inputs, **options),

@@ -1,7 +1,5 @@
 """What the headline would have forecast when the year under way began: the yardstick of the year so far."""
 
-from dataclasses import replace
-
 from tourcast.core.steps import Step
 from tourcast.pipeline.steps import prediction_step
 from tourcast.scenarios.base import Context
@@ -21,7 +19,7 @@ def year_start_step(context: Context) -> Step | None:
         past,
         context.models[name],
         panel.n_periods - begun,
-        replace(context.setup, long_run_growth=()),
+        context.setup.at_origin(past),
         intervals=False,
         fitted=False,
     )

@@ -32,6 +32,8 @@ class Episode:
     declared: int | None = None
     """Its position among the declared shocks; None if it was detected."""
     recovery: Recovery = field(default_factory=Recovery)
+    lasts_on: int = 0
+    """For how many periods after the data it is declared to go on."""
 
     @classmethod
     def of(cls, shock: Shock, past: Panel, declared: int | None = None) -> Self:
@@ -42,8 +44,9 @@ class Episode:
         pandemic = pandemic_span(timeline)
         if first < pandemic.stop - 2 * timeline.per_year and stop > pandemic.start:
             hope_ends = max(hope_ends, pandemic.stop)
+        lasts_on = max(stop - len(timeline), 0) if shock.to else 0
         first, stop = (int(np.clip(each, 0, len(timeline))) for each in (first, stop))
-        return cls(past.matching(shock.where), first, stop, hope_ends, declared, shock.recovery)
+        return cls(past.matching(shock.where), first, stop, hope_ends, declared, shock.recovery, lasts_on)
 
     def shifted(self, periods: int) -> Self:
         return replace(self, first=self.first + periods, stop=self.stop + periods, hope_ends=self.hope_ends + periods)

@@ -46,14 +46,21 @@ class Recovered:
         # Nor does a series climb that is all but shut, with no return hoped for and no sign of one.
         highest = np.where((past[:, -1] < -SHUT) & (course.depth[:, -1] < SHUT / 10), past[:, -1], highest)
         ceiling, half_life = np.exp(np.minimum(shift[:, -1], highest)), course.half_life.copy()
+        wait = np.zeros(len(past))
         for episode in episodes:
+            # One that is already climbing goes on doing so: a window's end is often that of the recovery.
+            wait = np.maximum(wait, episode.lasts_on * (episode.series & course.is_at_bottom))
             if past.shape[1] <= episode.stop + YEARS_FOLLOWED * year:
                 half_life[episode.series] = episode.recovery.half_life or half_life[episode.series]
                 if episode.recovery.ceiling:
-                    ceiling[episode.series & has_past] = episode.recovery.ceiling
-        latest, closed = np.exp(past[:, -1:]), 1 - 0.5 ** (np.arange(1, horizon + 1) / half_life[:, None])
-        ahead = latest + (ceiling[:, None] - latest) * closed
-        speed = _SPEED_DOUBT * np.log(ahead / latest) * np.sqrt(1 - closed)
+                    stated = episode.recovery.ceiling / np.exp(growth[:, -1])
+                    ceiling = np.where(episode.series & has_past, stated, ceiling)
+        latest, steps = np.exp(past[:, -1:]), np.arange(1, horizon + 1)
+        closed, after_wait = (
+            1 - 0.5 ** (each / half_life[:, None]) for each in (steps, (steps - wait[:, None]).clip(0))
+        )
+        ahead, at_once = (latest + (ceiling[:, None] - latest) * each for each in (after_wait, closed))
+        speed = _SPEED_DOUBT * np.log(at_once / latest) * np.sqrt(1 - after_wait)  # a declared end may be wrong
         doubt = np.minimum(np.hypot(speed, course.gap_spread[:, None] * closed), _MOST_DOUBT)
         alternative = np.where(
             course.is_at_bottom[:, None] & (latest < _DOWN * ceiling[:, None]), latest, np.full(horizon, np.nan)
@@ -74,7 +81,8 @@ class Recovered:
         until = min([episode.reach(year), self.shift.shape[1], *(other.first for other in later)])
         is_overtaken = np.any([other.series for other in later], axis=0)
         before = self.shift[:, episode.first - 1] if episode.first else 0
-        return np.where(is_overtaken, np.exp(self.shift[:, until - 1]), self.ceiling) / np.exp(before)
+        in_the_end = self.ceiling * np.exp(self.growth[:, -1])
+        return np.where(is_overtaken, np.exp(self.shift[:, until - 1]), in_the_end) / np.exp(before)
 
 
 def path_without(course: Course, episode: Episode, episodes: Sequence[Episode], length: int, year: int) -> Array:

@@ -1,6 +1,7 @@
 """The `shocks` section: windows in which demand was not itself."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -35,6 +36,12 @@ class Shock(Window):
 
     def has_begun(self, panel: Panel) -> bool:
         return self.from_.first(panel.timeline) < panel.stop
+
+    def as_seen_by(self, past: Panel) -> Self:
+        """When a shock that was under way would end is hindsight, which a test of accuracy may not use."""
+        if self.to is None or not self.has_begun(past) or self.to.last(past.timeline) < past.stop:
+            return self
+        return self.model_copy(update={"to": past.timeline.period(past.stop - 1)})
 
     def half_life_on(self, panel: Panel) -> float:
         """Unless it is stated, a year. Days and weeks have brief shocks too, which pass as quickly as they came."""
