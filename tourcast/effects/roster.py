@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, latest_seen, padded, ratio, shifted
+from tourcast.core.arrays import Array, any_in_row, padded, ratio, shifted
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import DAILY, WEEK, YEARLY
@@ -57,7 +57,8 @@ class Roster:
         timeline, position = self.panel.timeline, np.arange(self.panel.n_periods)
         seen = ~np.isnan(self.joined(self.panel.values))
         this_year = position >= timeline.span(timeline.year(timeline.year_of(timeline.stop))).start
-        return ~seen & ((position > self.last[:, None]) | this_year) & (latest_seen(seen) >= 0) & ~self.ended[:, None]
+        begun = np.logical_or.accumulate(seen, axis=1)
+        return ~seen & ((position > self.last[:, None]) | this_year) & begun & ~self.ended[:, None]
 
     def picked(self, where: Mapping[str, Collection[str]]) -> Array:
         """The series that match, with those that took over from them."""

@@ -1,13 +1,15 @@
 """Where steps run: in this process, on its threads, or in a pool of processes."""
 
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from tourcast.core.memo import sharing
 from tourcast.core.parallel import thread_pool
@@ -42,9 +44,19 @@ class Workers:
             yield future.result()
 
 
+def _one_thread() -> AbstractContextManager[object]:
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes longer than a small step, and only an import can add one."""
+    return ThreadpoolController()
+
+
 def run_calls(calls: Sequence[Call]) -> Iterator[tuple[bytes, float]]:
     """Each call's packed output and its seconds. One thread, so that sums are taken in the same order anywhere."""
-    with threadpool_limits(1), sharing():
+    with _one_thread(), sharing():
         for function, arguments in calls:
             started = time.perf_counter()
             yield pack(function(**arguments)), time.perf_counter() - started
@@ -64,7 +76,7 @@ def cores_for(jobs: int | None) -> int:
 @contextmanager
 def threads(size: int) -> Iterator[Workers]:
     # The limit is the whole process's, so it must not be lifted when the first of the threads' steps ends.
-    with threadpool_limits(1), thread_pool(size) as pool:
+    with _one_thread(), thread_pool(size) as pool:
         yield Workers(pool)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from tourcast.core.arrays import Array, median, ratio
 from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
+from tourcast.results.scores import in_common
 from tourcast.scenarios.base import ScenarioResult
 from tourcast.scenarios.metrics import mean_by_series
 
@@ -41,14 +42,12 @@ def contest_of(outlook: Outlook, model: str) -> Contest | None:
     for name, result in results.tests_of(model).items():
         scored = result.details["by_series"]["mae"]
         if benchmark := next((each for each in benchmarks if each in scored and each != model), None):
-            rows = result.predictions[~result.predictions["in_shock"]]
-            own, rival = (rows[rows["model"] == each] for each in (model, benchmark))
-            both = own.merge(rival[["fold", "series", "ordinal", "forecast"]], on=["fold", "series", "ordinal"])
-            series, position, step = both["series"].to_numpy(), both["ordinal"] - panel.start, both["step"]
+            own, rival = in_common([result.scored_rows[each] for each in (model, benchmark)])
+            series, position, step = own["series"], own["ordinal"] - panel.start, own["step"]
             season, shocked = panel.timeline.season_length, outlook.shocked[outlook.n_totals :]
             year_before, repeated = position - season, position + season * (-step // season)
             is_fair = ~(shocked[series, year_before.clip(0)] | shocked[series, repeated.clip(0)])
-            errors = [(both[each] - both["actual"]).abs().to_numpy()[is_fair] for each in ("forecast_x", "forecast_y")]
+            errors = [np.abs(each["forecast"] - each["actual"])[is_fair] for each in (own, rival)]
             by_series = _excess(*(mean_by_series(each, series[is_fair], panel.n_series) for each in errors))
             own_error, benchmark_error = (float(ratio(each.sum(), len(each))) for each in errors)
             by_node = np.concatenate([np.full(outlook.n_totals, np.nan), by_series])

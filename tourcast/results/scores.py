@@ -69,7 +69,7 @@ def comparisons(results: "Results") -> pd.DataFrame:
         models = list(result.scored_rows)
         if len(models) < 2:
             continue
-        for metric, losses in _losses(_in_common(list(result.scored_rows.values())), result.details["overlap"]):
+        for metric, losses in _losses(in_common(list(result.scored_rows.values())), result.details["overlap"]):
             kept: list[object] = [np.nan] * len(models)
             if losses.is_testable:
                 kept = (losses.confidence_set_p_values(seed) >= SIGNIFICANT).tolist()
@@ -83,7 +83,7 @@ def comparisons(results: "Results") -> pd.DataFrame:
     return table[["scenario", *measure_column(results), *_COMPARISON_COLUMNS]]
 
 
-def _in_common(of_models: list[Rows]) -> list[Rows]:
+def in_common(of_models: list[Rows]) -> list[Rows]:
     """The rows that every model predicted. Each model's are in one order."""
     parts = ("fold", "series", "step")
     shape = [max(rows[part].max(initial=0) for rows in of_models) + 1 for part in parts]

@@ -32,7 +32,7 @@ def simulate(
     now, horizon, half = centre.actuals.shape[1], points.shape[1], count // 2
     random = np.random.default_rng(derive_seed(seed, "paths"))
     heavy_tail = np.sqrt(DEGREES_OF_FREEDOM / random.chisquare(DEGREES_OF_FREEDOM, half)).astype(np.float32)
-    own_seed = derive_seed(seed, "series")
+    own_seed, normals = derive_seed(seed, "series"), random.standard_normal(1 << 16, dtype=np.float32)
     shared_doubt = random.standard_normal(half, dtype=np.float32)
     factors = np.random.default_rng(derive_seed(seed, "factors")).standard_normal(
         (spread.loadings.shape[1], horizon * half), dtype=np.float32
@@ -44,9 +44,10 @@ def simulate(
         random = np.random.Generator(np.random.SFC64([own_seed, rows.start]))
         loadings = spread.loadings[rows].astype(np.float32)
         own_share = np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=1, keepdims=True), 0))
-        draws = loadings @ factors + own_share * random.standard_normal(
-            (len(loadings), horizon * half), dtype=np.float32
-        )
+        # Picking among normal draws is five times as fast as making new ones.
+        draws = normals.take(random.integers(normals.size, size=(len(loadings), horizon * half), dtype=np.uint16))
+        draws *= own_share
+        draws += loadings @ factors
         draws = draws.reshape(-1, horizon, half)
         surprise, lasting, doubt = (
             each[rows, :, None].astype(np.float32) for each in (spread.surprise, spread.lasting, spread.doubt)
@@ -56,12 +57,15 @@ def simulate(
         for step in range(1, horizon):  # quicker than cumsum along a middle axis
             errors[:, step] += errors[:, step - 1]
         errors += doubt * (np.sqrt(shared) * shared_doubt + np.sqrt(1 - shared) * own_doubt)
-        noise = draws * (surprise - lasting) * heavy_tail
+        noise = draws * (surprise - lasting)
+        noise *= heavy_tail
         inflation = _within_years(noise, points[rows] * (surprise[..., 0] > 0), whole_years)
         errors *= heavy_tail
         errors += noise
         # Each draw comes with its mirror image, which halves the cost and centres the paths.
-        errors = np.concatenate([errors - inflation, -(errors + inflation)], axis=-1)
+        errors = np.concatenate([errors, -errors], axis=-1)
+        for year, own in inflation:
+            errors[:, year] -= np.tile(own, 2)
         start, offset = (each[rows, :, None].astype(np.float32) for each in (points, spread.offset))
         values = moved(start, errors, offset, spread.measure)
         for row in np.flatnonzero(has_values(spread.alternative[rows])):
@@ -80,13 +84,13 @@ def simulate(
     return side_by_side(block, blocks(len(points), max(1, _VALUES_PER_BLOCK // (2 * half * horizon))))
 
 
-def _within_years(noise: Array, points: Array, years: Sequence[slice]) -> Array:
+def _within_years(noise: Array, points: Array, years: Sequence[slice]) -> list[tuple[slice, Array]]:
     """What a whole year's sum can do is all in the wander, so noise may only move visitors between its periods. This
     takes each year's mean out of `noise`, and gives what is left to subtract: noise in logarithms raises a sum."""
-    inflation = np.zeros_like(noise)
+    inflation = []
     for year in years:
         shares = ratio(points[:, year], points[:, year].sum(axis=1, keepdims=True), otherwise=0).astype(np.float32)
-        is_forecast = shares[..., None] > 0
+        is_forecast = True if shares.all() else shares[..., None] > 0
         noise[:, year] -= shares[:, None] @ noise[:, year] * is_forecast
-        inflation[:, year] = np.log1p(shares[:, None] @ np.square(noise[:, year]) / 2) * is_forecast
+        inflation.append((year, np.log1p(shares[:, None] @ np.square(noise[:, year]) / 2) * is_forecast))
     return inflation

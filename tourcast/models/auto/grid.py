@@ -31,7 +31,7 @@ def averaged(data: Prepared, make_filter: Callable[[Array, Prepared], Filter], r
         if not root:
             return forecasts
         # A square root can be forecast down to zero, where the logarithm would swamp any mean.
-        lowest = np.minimum.accumulate(values, axis=0)[data.origins - 1, :, None] - 1
+        lowest = np.minimum.accumulate(block.logs, axis=1)[:, data.origins - 1].T[..., None] - 1
         return 2 * np.log(np.maximum(forecasts, np.exp(lowest / 2)))
 
     return np.concatenate(list(side_by_side(on_block, blocks(len(data.logs), SERIES_PER_BLOCK))), axis=1)

@@ -40,7 +40,7 @@ class _Table:
         self.data, self.width = data, _LAG_YEARS * data.year + 1
         lead_in = np.tile(data.logs[:, : data.year], _LAG_YEARS + 1)[:, -self.width :]
         self.windows = sliding_window_view(np.hstack([lead_in, data.logs]), self.width, axis=1)
-        self.history = np.cumsum(data.seen, axis=1)
+        self.history = np.cumsum(data.seen, axis=1, dtype=np.int32)
 
     def rows(self, series: Array, origin: Array) -> tuple[Array, Array]:
         """The inputs, and the recent level that they are relative to."""
@@ -61,11 +61,12 @@ class _Table:
 def _fit(table: _Table, data: Prepared) -> Array:
     """Origin × input × step. Each origin's weights rest only on the outcomes that were known by then."""
     year, horizon = data.year, data.horizon
-    series, last = (data.seen & (table.history >= max(2 * year, 3)))[:, :-1].nonzero()
+    cells = np.flatnonzero((data.seen & (table.history >= max(2 * year, 3)))[:, :-1])
     # Drawn at random, since even strides could always hit the same season.
-    kept = np.sort(np.random.default_rng(0).choice(len(series), min(len(series), _MOST_ROWS), replace=False))
-    kept = kept[np.argsort(last[kept], kind="stable")]
-    series, origin = series[kept], last[kept] + 1
+    kept = np.sort(np.random.default_rng(0).choice(len(cells), min(len(cells), _MOST_ROWS), replace=False))
+    series, last = np.divmod(cells[kept], data.seen.shape[1] - 1)
+    order = np.argsort(last, kind="stable")
+    series, origin = series[order], last[order] + 1
     rows, level = table.rows(series, origin)
     outcomes = sliding_window_view(padded(np.where(data.seen, data.logs, np.nan), after=horizon), horizon, axis=1)
     prior = _prior(year, table.width, horizon)
