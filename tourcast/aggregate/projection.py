@@ -232,8 +232,9 @@ class _Sheet:
             is_void |= ~hierarchy.wholly_in(below.roster.ended | ~quantity.roster.ended)
         bands = []
         for points, bounds, spans in zip(self._points, self._bounds, (periods, self._years), strict=True):
+            if quantity.limits:  # rounding can leave the sum of limited parts a hair above its limit
+                points, bounds = (held_at(each, self._ceiling(spans)) for each in (points, bounds))
             point = np.where(is_void[:, None], np.nan, points[shown])
-            bounds = held_at(bounds, self._ceiling(spans)) if quantity.limits else bounds
             lower, upper = panel.measure.bounded(bounds[:, :, shown])
             bands.append(Bands(point, np.minimum(lower, point), np.maximum(upper, point)))
         return bands[0], bands[1]
