@@ -232,8 +232,11 @@ class _Sheet:
             is_void |= ~hierarchy.wholly_in(below.roster.ended | ~quantity.roster.ended)
         bands = []
         for points, bounds, spans in zip(self._points, self._bounds, (periods, self._years), strict=True):
-            if quantity.limits:  # rounding can leave the sum of limited parts a hair above its limit
-                points, bounds = (held_at(each, self._ceiling(spans)) for each in (points, bounds))
+            if quantity.limits:
+                ceiling = self._ceiling(spans)
+                bounds = held_at(bounds, ceiling)
+                # Rounding can leave the sum of limited parts a hair above its limit.
+                points = np.where(np.isclose(points, ceiling, rtol=1e-12, atol=0), ceiling, points)
             point = np.where(is_void[:, None], np.nan, points[shown])
             lower, upper = panel.measure.bounded(bounds[:, :, shown])
             bands.append(Bands(point, np.minimum(lower, point), np.maximum(upper, point)))
