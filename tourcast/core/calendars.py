@@ -1,25 +1,19 @@
 """Holidays, counted as days in each period."""
 
 import datetime
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tourcast.core.arrays import Array
-from tourcast.core.timeline import MONTHLY, Timeline
-
-if TYPE_CHECKING:
-    from holidays import HolidayBase
+from tourcast.core.public_holidays import WELL_KNOWN_YEARS, all_days, holiday_table, is_in_table
+from tourcast.core.timeline import MONTHLY, Timeline, date_of
 
 LEAP_DAY = "leap_day"
 
-_WELL_KNOWN_YEARS = range(2019, 2026)
 _USUAL_YEARS = 10
-_LEAST_SHARE_OF_DAYS = 2 / 3
 
 Span = tuple[datetime.date, int]
 """A first day and a number of days."""
@@ -46,7 +40,7 @@ def days_per_period(name: str, timeline: Timeline) -> Array:
     if name in FEASTS:
         counts = _counted(FEASTS[name](years), timeline)
     elif timeline.counts_days:
-        counts = _counted(((day, 1) for year in years for day in holiday_table(name, year)), timeline)
+        counts = _counted(((date_of(day), 1) for year in years for day in all_days(name, year)), timeline)
     else:
         months = timeline.months
         counts = np.concatenate([_public_holidays(name, year) for year in years])[months.start % 12 :][: len(months)]
@@ -99,29 +93,14 @@ def _chinese_new_year(years: range) -> Iterator[Span]:
 def _public_holidays(country: str, year: int) -> Array:
     """For each month of a year. Outside the country's table, the mean of the nearest years inside it, so that the
     holidays' effect stays at its usual level."""
-    step = 1 if year < _WELL_KNOWN_YEARS.stop else -1
-    towards_present = range(year, _WELL_KNOWN_YEARS[-1] + _USUAL_YEARS if step > 0 else _WELL_KNOWN_YEARS[0] - 1, step)
-    known = (each for each in towards_present if _is_in_table(country, each))
-    years = [year] if _is_in_table(country, year) else list(islice(known, _USUAL_YEARS)) or [year]
+    step = 1 if year < WELL_KNOWN_YEARS.stop else -1
+    towards_present = range(year, WELL_KNOWN_YEARS[-1] + _USUAL_YEARS if step > 0 else WELL_KNOWN_YEARS[0] - 1, step)
+    known = (each for each in towards_present if is_in_table(country, each))
+    years = [year] if is_in_table(country, year) else list(islice(known, _USUAL_YEARS)) or [year]
     timelines = {each: Timeline(MONTHLY, each * 12, (each + 1) * 12) for each in years}
     return np.mean(
         [_counted(((day, 1) for day in holiday_table(country, each)), timelines[each]) for each in years], axis=0
     )
-
-
-def _is_in_table(country: str, year: int) -> bool:
-    """Some tables stop. Others go on with the fixed dates alone, when those of their lunar feasts run out."""
-    usual = np.median([len(holiday_table(country, each)) for each in _WELL_KNOWN_YEARS])
-    return bool(len(holiday_table(country, year)) > _LEAST_SHARE_OF_DAYS * usual)
-
-
-@cache
-def holiday_table(country: str, year: int) -> "HolidayBase":
-    import holidays
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # some countries' tables warn of years that are only estimated
-        return holidays.country_holidays(country, years=year, language="en_US", expand=False)
 
 
 _HIJRI = {

@@ -1,25 +1,21 @@
 """Holidays day by day: each one under its own name, and the days that people have off."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import filterfalse
 
 import numpy as np
 
 from tourcast.core.arrays import Array
-from tourcast.core.calendars import FEASTS, holiday_table, years_known
+from tourcast.core.calendars import FEASTS, years_known
+from tourcast.core.public_holidays import all_days, holiday_table, named_days, occasions
 from tourcast.core.timeline import WEEK, Timeline, day_of, first_days
 
 YEAR_END = "year_end"
 """Christmas to New Year, which no travel escapes, whatever the country's own holidays."""
 _WEEKEND = (5, 6)
-_REMARK = re.compile(r"\s*\((?:observed|estimated|in lieu)[^)]*\)", re.I)
-_MOVED = re.compile(r"\((?:observed|in lieu)|substituted", re.I)
 _SAME_HOLIDAY = 3  # days apart, within which two names are parts of one holiday
-_ONE_OCCASION = 30
 
 
 @dataclass(frozen=True)
@@ -70,23 +66,22 @@ def days_off(names: tuple[str, ...], days: Timeline) -> list[tuple[Array, Array]
     weekdays, found = days.ordinals % WEEK, []
     for country in (name for name in names if name not in FEASTS):
         tables = [holiday_table(country, year) for year in days.calendar_years]
-        holiday = np.isin(days.ordinals, [day_of(date) for table in tables for date in table])
+        holiday = np.isin(days.ordinals, [day for year in days.calendar_years for day in all_days(country, year)])
         worked = np.isin(days.ordinals, [day_of(date) for table in tables for date in table.weekend_workdays])
         found.append((holiday | (np.isin(weekdays, list(tables[-1].weekend)) & ~worked), holiday))
     return found or [(np.isin(weekdays, _WEEKEND), np.zeros(len(days), dtype=bool))]
 
 
 def _public(country: str, years: range) -> list[Holiday]:
-    """The longest first. A day that is off in place of another is no holiday of its own."""
-    dates = defaultdict(list)
-    for table in (holiday_table(country, year) for year in years):
-        for date in sorted(table):
-            for name in filterfalse(_MOVED.search, table.get_list(date)):
-                dates[_REMARK.sub("", name)].append(day_of(date))
+    """The longest first."""
+    dates: dict[str, list[int]] = defaultdict(list)
+    for year in years:
+        for name, days in named_days(country, year).items():
+            dates[name] += days
     found = []
     for name, days in dates.items():
-        firsts = np.array(days)[np.diff(days, prepend=-_ONE_OCCASION) > _ONE_OCCASION]
-        found.append(Holiday(name, tuple(firsts.tolist()), round(len(days) / len(firsts)), is_public=True))
+        firsts, length = occasions(days)
+        found.append(Holiday(name, tuple(firsts.tolist()), length, is_public=True))
     return sorted(found, key=lambda each: -len(dates[each.name]))
 
 
