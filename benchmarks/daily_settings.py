@@ -30,7 +30,13 @@ def log_errors(prior: Prior) -> pd.Series:
         origins = range(len(table) - HORIZON, max(len(table) - 730, 420), -9)
         future = Future(1, replay_from=tuple(origins), replay_horizon=HORIZON)
         made = fit(
-            values, Timeline(DAILY, first, first + len(table)), future, (place.country,), Features().feasts, prior
+            values,
+            Timeline(DAILY, first, first + len(table)),
+            future,
+            (place.country,),
+            Features().feasts,
+            prior,
+            np.zeros(len(values)),
         )
         actual = np.stack([values[:, origin : origin + HORIZON] for origin in origins])
         errors[name] = np.log(np.abs(made.replays - actual).sum(axis=(0, 2)) / actual.sum(axis=(0, 2))).mean()

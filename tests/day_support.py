@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from support import CHEAP
 
 import tourcast
 
@@ -20,9 +21,7 @@ def rows(table):
 
 
 def run(table, series=None, **sections):
-    """With a backtest of one quick model in place of the default one, unless the test has its own."""
-    spec = {"series": {"keys": ["series"], **(series or {})}, "forecast": {"horizon": 28}}
-    spec["scenarios"] = {"quick": {"kind": "backtest", "models": ["naive"], "folds": 1, "horizon": 1}}
+    spec = {"series": {"keys": ["series"], **(series or {})}, "forecast": {"horizon": 28}, "scenarios": CHEAP}
     return tourcast.apply(spec | sections, data=table if "series" in table else rows(table), jobs=1)
 
 

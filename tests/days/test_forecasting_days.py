@@ -27,7 +27,9 @@ def test_conditioning_and_replays_match_the_textbook_formula():
     def expected(origin, stop):
         return (covariance[origin:stop, :origin] @ np.linalg.solve(covariance[:origin, :origin], logs[:origin])).T
 
-    assert process.forecast(covariance[None, 60:, :60], 10) == pytest.approx(expected(60, 70), abs=1e-4)
+    assert process.forecast(covariance[None, 60:, :60], np.zeros((1, 10, 3))) == pytest.approx(
+        expected(60, 70), abs=1e-4
+    )
     assert process.replay(33, 10) == pytest.approx(expected(33, 43), abs=1e-4)
 
 
@@ -264,3 +266,12 @@ def test_the_part_of_a_week_in_which_a_place_opens_does_not_hold_its_forecast_do
         for first in ("2025-02-02", "2025-02-03")
     )
     assert on_sunday == pytest.approx(on_monday, rel=0.02)
+
+
+def test_a_series_with_hardly_any_errors_to_go_by_has_the_range_of_a_typical_one():
+    table, _ = days("2025-01-01", count=9)
+    for row, (back, length) in enumerate([(9, 1), (20, 1), (17, 2), (3, 3)]):
+        table[f"s{row}"] = table[f"s{row}"][-back:][:length]
+    for data in (table, table.iloc[-22:, 4:]):
+        results = run(data)
+        assert (ahead(results, "hi_80") / ahead(results, "lo_80")).iloc[:, :4].min().min() > 1.5

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 from day_support import days, rows
-from support import ROOT, cli
+from support import CHEAP, ROOT, cli
 
 import tourcast
 
@@ -19,7 +19,8 @@ def table_rows(page, name):
 
 
 def test_the_shipped_spec_reports_weekdays_holidays_months_and_the_busiest_days(tmp_path):
-    results = tourcast.apply(ROOT / "specs" / "attractions_daily.yaml", out=tmp_path, jobs=1)
+    spec = ROOT / "specs" / "attractions_daily.yaml"
+    results = tourcast.apply(spec, out=tmp_path, jobs=1, overrides={"scenarios": CHEAP, "series.from": "2023-09"})
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     total = results.forecast.query("site == 'Total' and measure == 'visitors'")
     assert [row[0] for row in table_rows(page, "busiest-table")] == list(total.nlargest(10, "forecast")["period"])
@@ -30,8 +31,8 @@ def test_the_shipped_spec_reports_weekdays_holidays_months_and_the_busiest_days(
 
 
 def test_a_forecast_that_completes_no_year_is_told_by_its_last_whole_month(tmp_path):
-    table, _ = days(last="2025-04-23")
-    spec = {"series": {"keys": ["series"], "totals": True}, "forecast": {"horizon": 50}}
+    table, _ = days("2024-01-01", "2025-04-23")
+    spec = {"series": {"keys": ["series"], "totals": True}, "forecast": {"horizon": 50}, "scenarios": CHEAP}
     spec["what_ifs"] = {"boom": {"adjust": [{"from": "2025-05-10", "step": "10%"}]}}
     results = tourcast.apply(spec, data=rows(table), out=tmp_path, jobs=1)
     lead = table_rows((tmp_path / "report.html").read_text(encoding="utf-8"), "lead-table")
@@ -45,10 +46,10 @@ def test_a_forecast_that_completes_no_year_is_told_by_its_last_whole_month(tmp_p
     ("frequency", "span"), [("daily", "2025-06-02 to 2025-06-15"), ("weekly", "2025-W23 to 2025-W24")]
 )
 def test_diff_scores_the_new_days(tmp_path, frequency, span):
-    table, _ = days("2024-01-01", "2025-06-15")
+    table, _ = days("2025-01-06", "2025-06-15")
     for last in ("2025-06-01", "2025-06-15"):
         spec = {"series": {"keys": ["series"], "frequency": frequency}, "forecast": {"until": "2025-07-31"}}
-        tourcast.apply(spec, data=rows(table.loc[: pd.Timestamp(last)]), out=tmp_path, jobs=1)
+        tourcast.apply(spec | {"scenarios": CHEAP}, data=rows(table.loc[: pd.Timestamp(last)]), out=tmp_path, jobs=1)
     done = cli("diff", tmp_path)
     assert done.returncode == 0, done.stderr
     assert span in done.stdout

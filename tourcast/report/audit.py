@@ -20,6 +20,7 @@ _QUALITY_ROWS = 100
 _SERIES_NAMED = 40
 _ALERTS = (
     "sharp_move",
+    "step_found",
     "late_series",
     "ended_early",
     "renamed",

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, by_cycle, carry_both_ways, mean, ratio, trailing_mean
+from tourcast.core.arrays import Array, any_in_row, by_cycle, carry_both_ways, padded, ratio, trailing_mean
 from tourcast.core.holiday_dates import near_holidays
 from tourcast.core.measure import to_log
 from tourcast.core.panel import Panel
@@ -28,6 +28,7 @@ _TYPICAL = 0.1  # a period's error, for a series with no past to tell
 _LEVEL_SHARE = 0.4  # a month's error over a period's, likewise
 _PRIOR_MONTHS = 3.0  # of evidence, at which a series' own counts as much as what is typical
 _PRIOR_PERIODS = 15  # the same for a kind of day
+_FEW_ERRORS = 5  # and for the error of a period, where a series' own soon counts for all
 _FIRST_MONTH = (0, 0.5, 1), (0.6, 1.0, 1.05)  # the level's variance through the first month, over that of its mean
 _TYPICAL_RISE = 0.25  # of that variance, by the last month replayed
 _YEARLY_WANDER = 0.05
@@ -52,17 +53,20 @@ class _Errors:
 
     @classmethod
     def of(cls, past: Panel, plan: ReplayPlan, replays: Array, truth: Array, offset: Array) -> Self:
+        """`offset` has a column for each origin, and one for the end of the data."""
         month, origins = _MONTH // past.timeline.frequency.days, np.array(plan.origins, dtype=int)
-        pair = past.measure.unbounded(np.array([truth, replays], dtype=np.float32)).swapaxes(1, 2)
-        pair = np.where(np.isnan(pair).any(axis=0), np.nan, pair).reshape(*pair.shape[:3], plan.horizon // month, month)
-        floor = offset[:, origins - 1, None].astype(np.float32)
-        is_known = 2 * (~np.isnan(pair[0])).sum(axis=-1) >= month
+        shape = (len(origins), past.n_series, plan.horizon // month, month)
+        actual, made = (past.measure.unbounded(each.astype(np.float32)).reshape(shape) for each in (truth, replays))
+        floor, seen = offset[:, :-1].T[..., None].astype(np.float32), ~np.isnan(actual + made)
+        count = seen.sum(axis=-1, dtype=np.float32)
+        count[2 * count < month] = np.nan
+        months = [np.einsum("...p->...", np.where(seen, each, 0)) / count for each in (actual, made)]
         history = np.cumsum(~np.isnan(past.values), axis=1)
         is_unlike = (history[:, origins - 1] < past.per_year) & (history[:, -1:] >= past.per_year)
         weights = 0.5 ** ((past.n_periods - origins) / past.per_year / _MEMORY) * np.where(is_unlike, _FIRST_YEAR, 1)
         return cls(
-            np.subtract(*to_log(pair[..., 0, :], floor)),
-            np.where(is_known, np.subtract(*to_log(mean(pair), floor)), np.nan),
+            (to_log(actual[:, :, 0], floor) - to_log(made[:, :, 0], floor)).swapaxes(0, 1).copy(),
+            np.subtract(*to_log(np.array(months), floor)).swapaxes(0, 1).copy(),
             weights[..., None].astype(np.float32),
             origins[:, None] + np.arange(month),
             max(month / np.diff(origins).min(initial=month), 1),
@@ -73,16 +77,25 @@ class _Errors:
 
     def width(self, errors: Array) -> Array:
         """For each series, the scale that holds four fifths of them. NaN if there are none."""
-        sizes = np.pad(np.abs(_by_series(errors)), ((0, 0), (0, 1)), constant_values=np.nan)
+        # Sorting is several times quicker with no NaN in it.
+        sizes = np.fmin(padded(np.abs(_by_series(errors)), after=1), np.inf)
         order = sizes.argsort(axis=1)
         held = np.take_along_axis(np.pad(self.weights_of(errors), ((0, 0), (0, 1))), order, 1).cumsum(axis=1)
         at = (held >= _SHARE * held[:, -1:]).argmax(axis=1)
         rows = np.arange(len(sizes))
-        return sizes[rows, order[rows, at]] / _T_AT_SHARE
+        return np.nan_to_num(sizes[rows, order[rows, at]], posinf=np.nan) / _T_AT_SHARE
 
     def size(self, errors: Array) -> Array:
         weights = self.weights_of(errors)
         return ratio((weights * np.abs(np.nan_to_num(_by_series(errors)))).sum(axis=1), weights.sum(axis=1))
+
+    @property
+    def count(self) -> Array:
+        """For each series, in how many different periods its errors were measured."""
+        seen = np.zeros((len(self.periods), self.positions.max(initial=0) + 1), dtype=bool)
+        for positions, errors in zip(self.positions, self.periods.swapaxes(0, 1), strict=True):
+            seen[:, positions] |= ~np.isnan(errors)
+        return seen.sum(axis=1)
 
     @property
     def evidence(self) -> Array:
@@ -105,13 +118,17 @@ def calibrate_days(
     measure, timeline = past.measure, past.timeline.extended(factor.shape[1])
     values, month = measure.unbounded(past.values), _MONTH // timeline.frequency.days
     patchy = patchiness(values, timeline.season_length)
-    level = np.nan_to_num(carry_both_ways(trailing_mean(values, past.per_year)))
+    ends = np.array([*plan.origins, past.n_periods]) - 1
+    level = np.nan_to_num(carry_both_ways(trailing_mean(values, past.per_year)[:, ends]))
     offset = (_OFFSET + patchy) * level + 1e-12
     errors = _Errors.of(past, plan, replays, truth, offset)
     evidence, kinds = errors.evidence, _kinds_of_period(errors, timeline, holidays)
 
     of_period = errors.width(errors.periods / kinds.take(errors.positions, axis=1, mode="clip"))
-    of_period = np.nan_to_num(of_period, nan=_TYPICAL) * (1 + 1 / np.square(evidence + 1))
+    # A few errors can be small by chance.
+    of_period = _shrunk(of_period, np.square(errors.count), _TYPICAL, _FEW_ERRORS**2) * (
+        1 + 1 / np.square(evidence + 1)
+    )
     typical = max(_LEVEL_SHARE, 1.5 / np.sqrt(month)) * of_period
     of_month = _shrunk(errors.width(errors.months[..., :1]), evidence, typical, _PRIOR_MONTHS)
     # The variance of a month's sum is the level's and a share of the periods' own.

@@ -15,6 +15,7 @@ from tourcast.effects.base import Removal, Replaced
 _LONG = 14  # days of zeros running that are a closure, and no storm or strike
 _LONG_IF_PATCHY = 90
 _LONGEST_SEASON = 330
+_LONG_GAP = 90
 _SEASON_MOVES = 45  # days by which a season may close earlier, or open later, than the year before
 _WEEKS_FOR_A_HABIT = 4
 
@@ -29,7 +30,9 @@ class Closures:
         if not rows.size:
             return Removal.of(past, horizon)
         values, timeline, now = past.values[rows], past.timeline.extended(horizon), past.n_periods
-        days = run_lengths(~(values > 0)) * timeline.frequency.days
+        # Zeros run on through a few missing days, but not through a shock that was left out.
+        is_long_gap = run_lengths(np.isnan(values)) * timeline.frequency.days >= _LONG_GAP
+        days = run_lengths(~(values > 0) & ~is_long_gap) * timeline.frequency.days
         is_patchy = patchiness(np.where(days < _LONG_IF_PATCHY, values, np.nan), timeline.season_length) > 0
         shut = (values == 0) & (~is_patchy | (days >= _LONG_IF_PATCHY))
         # 1 is shut and 0 open. Zeros before an opening, or for a year on end, say nothing about the calendar.

@@ -1,12 +1,14 @@
 """The pandemic in days and weeks. It is presumed, and the data says how long it lasted and whom it struck."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from tourcast.core.arrays import any_in_row, by_cycle, has_values, mean, median, padded, ratio, trailing_mean
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import WEEK, WEEKLY
+from tourcast.effects.days.months import Months
 from tourcast.effects.shocks.episodes import Episode, pandemic_span
 
 _STRUCK, _LOW = 0.4, 0.7  # of the same weeks in a calm year
@@ -15,7 +17,15 @@ _LATEST_WEEKS = 13
 _OFF_SEASON = 0.05  # of a calm year's mean, below which a week tells nothing
 
 
-def pandemic_in(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
+def pandemic_in(months: Months, declared: Sequence[Episode], in_months: Sequence[Episode]) -> list[Episode]:
+    """Weeks are quick to show a fall and can date it. Months also tell a shallow fall, and a climb that began before
+    the data. `in_months` is all that was found in those."""
+    stop = pandemic_span(months.panel.timeline).stop
+    found = _in_weeks(months.past, declared) + [months.in_periods(each) for each in in_months if each.hope_ends == stop]
+    return [replace(found[0], series=found[0].series | found[-1].series)] if found else []
+
+
+def _in_weeks(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
     """Leaves aside the series for which a declared shock covers the depth of it."""
     span, week, year = pandemic_span(past.timeline), WEEK // past.timeline.frequency.days, WEEKLY.season_length
     if span.start >= past.n_periods or span.stop <= 0:

@@ -8,6 +8,7 @@ from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, remove_all
 from tourcast.effects.days.closures import Closures
 from tourcast.effects.days.shocks import DayShocks
+from tourcast.effects.days.steps import Steps
 from tourcast.effects.shocks.settings import Shock
 from tourcast.models.auto.combination import Auto
 from tourcast.models.base import Model
@@ -17,14 +18,19 @@ from tourcast.models.guard import guarded
 
 
 def effects_on_days(model: Model, shocks: tuple[Shock, ...], detect: bool) -> list[Effect]:
-    """Only `auto` is spared the zeros of closures."""
+    """Only `auto` is spared the zeros of closures, and the steps that the spec does not declare."""
     holidays = model.features.holidays
-    effects: list[Effect] = [DayShocks(shocks, detect, partial(expected_days, holidays=holidays, detect=False))]
-    return effects + [Closures(holidays)] * isinstance(model, Auto)
+    effects: list[Effect] = [DayShocks(shocks, detect, partial(expected_days, holidays=holidays, has_shocks=False))]
+    return effects + _for_auto(model.features, detect) * isinstance(model, Auto)
 
 
-def expected_days(past: Panel, horizon: int, holidays: tuple[str, ...] = (), detect: bool = True) -> Array:
+def expected_days(past: Panel, horizon: int, holidays: tuple[str, ...] = (), has_shocks: bool = True) -> Array:
     """Series × horizon; NaN for a series with no past."""
     model = DayAuto(features=Features(holidays=holidays))
-    removal = remove_all(effects_on_days(model, (), detect), past, horizon)
+    effects = effects_on_days(model, (), True) if has_shocks else _for_auto(model.features, True)
+    removal = remove_all(effects, past, horizon)
     return removal.restore(guarded(model, removal.usual, Future(horizon), seed=0)).points
+
+
+def _for_auto(features: Features, detect: bool) -> list[Effect]:
+    return [Closures(features.holidays), *[Steps(features)] * detect]

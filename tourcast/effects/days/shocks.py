@@ -1,21 +1,27 @@
-"""Shocks in days and weeks: their windows are hidden, and what follows is set against the forecast from before."""
+"""Shocks in days and weeks. Their windows are hidden, and what follows is set against the forecast from before. The
+recovery from a long one is that of the monthly model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tourcast.core.arrays import Array, has_values, mean, ratio
+from tourcast.core.arrays import Array, any_in_row, has_values, mean, ratio
 from tourcast.core.panel import Panel
 from tourcast.effects.base import MeasuredShock, Removal, Replaced
+from tourcast.effects.days.months import Months
+from tourcast.effects.days.recovery import Climb, inside
 from tourcast.effects.shocks.detection import detection_notice, episodes_of
 from tourcast.effects.shocks.episodes import Episode
 from tourcast.effects.shocks.settings import Shock
 
 _DAYS_TO_SHOW_LEVEL = 14
 _DAYS_TO_FIT = 28
+_LONG = 91  # days, from which months can show a shock and the climb out of it
 _YEARS_IF_STATED = 5  # for which a stated recovery is followed after its window
+_SHUT = 1e-3  # a share
 _DOUBT = 0.5  # of the way to the ceiling
+_LEAST_DOUBT = 0.1  # the same, as if so much of the way had been gone
 
 
 @dataclass(frozen=True)
@@ -31,16 +37,14 @@ class _Course:
     """The data does not yet show the level after it, so the model forecasts the path without it."""
     is_under_way: bool
 
-    def ahead(self, now: int, horizon: int) -> tuple[Array, Array]:
-        """Series × horizon: what the forecast is multiplied by, and the doubt about that factor's logarithm."""
+    def ahead(self, now: int, horizon: int) -> tuple[Array, Array, Array]:
+        """Series × horizon: the share, and the doubts about its logarithm that its start and its speed leave."""
         share, ceiling = self.share[:, None], self.measured.ceiling[:, None]
         left = 0.5 ** (
             (np.arange(now, now + horizon) - self.lasts_until + 1).clip(0) / self.measured.half_life[:, None]
         )
-        course = ceiling + (share - ceiling) * left
-        way = np.abs(np.log(np.maximum(share, 0.1) / np.maximum(ceiling, 0.1)))
-        doubt = _DOUBT * way * np.sqrt(np.maximum(1 - left, 0.1) * left)
-        return course if self.is_fresh else ratio(course, share, otherwise=1), doubt
+        way = _DOUBT * np.abs(np.log(np.maximum(share, 0.1) / np.maximum(ceiling, 0.1))) * np.sqrt(left)
+        return ceiling + (share - ceiling) * left, way * np.sqrt(_LEAST_DOUBT), way * np.sqrt(1 - left)
 
 
 @dataclass(frozen=True)
@@ -51,37 +55,65 @@ class DayShocks:
     """The forecast of a past that has no shocks in it."""
 
     def remove(self, past: Panel, horizon: int) -> Removal:
-        episodes = episodes_of(past, self.declared, self.detect)
-        if not episodes:
-            return Removal.of(past, horizon)
-        now, length = past.n_periods, past.timeline.frequency.days
-        hidden, latest = np.zeros(past.values.shape, dtype=bool), np.full(past.n_series, -1)
-        for number, episode in enumerate(episodes):
-            hidden[episode.series, episode.first : episode.stop], latest[episode.series] = True, number
-        # A series that has hardly anything else is fitted on its latest weeks, shock or not.
-        has_enough = (~hidden & (past.values > 0)).sum(axis=1) * length >= _DAYS_TO_FIT
-        values_after = np.cumsum(~np.isnan(past.values[~has_enough, ::-1]), axis=1)[:, ::-1]
-        hidden[~has_enough] &= values_after * length > 2 * _DAYS_TO_FIT
+        episodes, length = episodes_of(past, self.declared, self.detect), past.timeline.frequency.days
+        long = [each for each in episodes if each.declared is None or (each.stop - each.first) * length >= _LONG]
+        brief = [each for each in episodes if each not in long]
+        removal = self._long(past, horizon, long, inside(brief, past)) if long else Removal.of(past, horizon)
+        return removal.followed_by(self._brief(removal.usual, horizon, brief)) if brief else removal
 
+    def _long(self, past: Panel, horizon: int, episodes: list[Episode], others: Array) -> Removal:
+        """The climb out of them is divided out of the past, and goes on in the forecast. `others` are the windows of
+        the brief shocks."""
+        now, recent = past.n_periods, _DAYS_TO_SHOW_LEVEL // past.timeline.frequency.days
+        calm = past.with_values(np.where(others, np.nan, past.values))
+        climb = Climb.of(Months(calm), episodes, horizon)
+        hidden = _but_for_a_start(past, climb.down)[0]
+        is_fresh, share = any_in_row(hidden[:, -recent:]), climb.share[:, -1].copy()
+        hidden[is_fresh, -recent:] = True
+        usual = calm.with_values(np.where(hidden, np.nan, calm.values / climb.share))
+        if is_fresh.any():
+            expected = self.expected(usual.select(is_fresh).before(past.stop - recent), recent)
+            lately = _share(calm.values[is_fresh, -recent:], expected)
+            share[is_fresh] = np.where(np.isnan(lately), share[is_fresh], lately)
+
+        factor, doubt = np.hstack([climb.share, np.ones((past.n_series, horizon))]), climb.doubt.copy()
+        measured = []
+        for episode in episodes:
+            course, recovery = self._course(episode, past, usual, horizon), episode.recovery
+            # The latest days may already be above where the months expect them to settle.
+            ceiling = np.where(is_fresh & (not recovery.ceiling), np.fmax(climb.ceiling, share), climb.ceiling)
+            half_life = np.where(episode.series, np.fmin(climb.half_life, course.measured.half_life), np.nan)
+            own = replace(course.measured, ceiling=ceiling, half_life=half_life)
+            ahead, of_start, _ = replace(course, measured=own, share=share).ahead(now, horizon)
+            rows = episode.series & ~np.isnan(climb.half_life)
+            factor[rows, now:], doubt[rows] = ahead[rows], np.maximum(climb.doubt, of_start)[rows]
+            is_climbing = climb.is_followed & has_values(own.without) & (episode is episodes[-1])
+            measured.append(replace(own, ceiling=np.where(is_climbing, ceiling, course.measured.ceiling)))
+        found = [episode for episode in episodes if episode.declared is None]
+        stays = np.where(climb.may_stay_down, share, np.nan)
+        return replace(
+            _hiding(replace(past, estimated=climb.unsettled), hidden, factor, doubt, measured),
+            notices=(detection_notice(found, past),) if found else (),
+            parts={"recovery": np.log(np.maximum(factor, _SHUT))},
+            alternative=stays[:, None] * np.ones(horizon) if climb.may_stay_down.any() else None,
+        )
+
+    def _brief(self, past: Panel, horizon: int, episodes: list[Episode]) -> Removal:
+        now, latest = past.n_periods, np.full(past.n_series, -1)
+        for number, episode in enumerate(episodes):
+            latest[episode.series] = number
+        hidden, has_enough = _but_for_a_start(past, inside(episodes, past))
         usual = past.with_values(np.where(hidden, np.nan, past.values))
         courses = [self._course(episode, past, usual, horizon) for episode in episodes]
         factor, doubt = np.ones((past.n_series, now + horizon)), np.zeros((past.n_series, horizon))
         for number, (episode, course) in enumerate(zip(episodes, courses, strict=True)):
             if course.is_under_way:
                 rows = (latest == number) & has_enough & ~np.isnan(course.share)
-                factor[rows, now:], doubt[rows] = (each[rows] for each in course.ahead(now, horizon))
+                ahead, *doubts = course.ahead(now, horizon)
+                ahead = ahead if course.is_fresh else ratio(ahead, course.share[:, None], otherwise=1)
+                factor[rows, now:], doubt[rows] = ahead[rows], np.max(doubts, axis=0)[rows]
                 hidden[rows, episode.stop :] |= course.is_fresh
-        found = [episode for episode in episodes if episode.declared is None]
-        values = np.where(hidden, np.nan, past.values)
-        return Removal(
-            past.with_values(values),
-            factor,
-            hidden,
-            doubt,
-            Replaced.where("shock", hidden & ~np.isnan(past.values), values),
-            tuple(course.measured for course in courses),
-            notices=(detection_notice(found, past),) if found else (),
-        )
+        return _hiding(past, hidden, factor, doubt, [course.measured for course in courses])
 
     def _course(self, episode: Episode, past: Panel, usual: Panel, horizon: int) -> _Course:
         now, year, length = past.n_periods, past.per_year, past.timeline.frequency.days
@@ -96,7 +128,7 @@ class DayShocks:
         without = self._without(usual, episode, stop)
         recent = slice(-_DAYS_TO_SHOW_LEVEL // length, None)
         actual, expected = past.values[:, episode.first : stop][:, recent], without[:, : now - episode.first][:, recent]
-        share = ratio(mean(actual + 0 * expected), mean(expected + 0 * actual))
+        share = _share(actual, expected)
 
         is_under_way = (is_fresh or is_stated) and stop > now
         ceiling = (recovery.ceiling or (1 if is_fresh else np.fmax(share, 1))) + 0 * share if is_under_way else share
@@ -126,3 +158,24 @@ class DayShocks:
         if rows.any():
             without[rows] = self.expected(replace(before.select(rows), future_drivers={}), without.shape[1])
         return without
+
+
+def _hiding(past: Panel, hidden: Array, factor: Array, doubt: Array, measured: list[MeasuredShock]) -> Removal:
+    values = np.where(hidden, np.nan, past.values / factor[:, : past.n_periods])
+    replaced = Replaced.where("shock", hidden & ~np.isnan(past.values), values)
+    return Removal(past.with_values(values), factor, hidden, doubt, replaced, tuple(measured))
+
+
+def _but_for_a_start(past: Panel, hidden: Array) -> tuple[Array, Array]:
+    """A series that has hardly anything else is fitted on its latest weeks, shock or not. Gives what stays hidden, and
+    which series have enough without it."""
+    length = past.timeline.frequency.days
+    has_enough = (~hidden & (past.values > 0)).sum(axis=1) * length >= _DAYS_TO_FIT
+    values_after = np.cumsum(~np.isnan(past.values[~has_enough, ::-1]), axis=1)[:, ::-1]
+    hidden = hidden.copy()
+    hidden[~has_enough] &= values_after * length > 2 * _DAYS_TO_FIT
+    return hidden, has_enough
+
+
+def _share(actual: Array, expected: Array) -> Array:
+    return ratio(mean(actual + 0 * expected), mean(expected + 0 * actual))

@@ -14,6 +14,7 @@ from tourcast.core.panel import Key, Panel
 from tourcast.core.parallel import in_blocks
 from tourcast.core.zeros import patchiness
 from tourcast.effects.days.detection import pandemic_in
+from tourcast.effects.days.months import Months
 from tourcast.effects.shocks.episodes import Episode, floored_logs, pandemic_span, rises, smoothed
 from tourcast.effects.shocks.settings import Shock
 
@@ -36,7 +37,9 @@ def episodes_of(past: Panel, shocks: Sequence[Shock], detect: bool) -> list[Epis
 def find_episodes(panel: Panel, declared: Sequence[Episode] = ()) -> list[Episode]:
     """In order of time, leaving aside the series and periods that the `declared` episodes reach."""
     if panel.timeline.counts_days:
-        return pandemic_in(panel, declared)
+        months = Months(panel)
+        in_months = find_episodes(months.panel, [months.in_months(each) for each in declared])
+        return pandemic_in(months, declared, in_months)
     usable = patchiness(panel.values, panel.per_year)[:, 0] == 0
     logs = in_blocks(lambda block: floored_logs(block, panel.per_year)[0], panel.values)
     usual = in_blocks(lambda block: median(np.abs(block - shifted(block, panel.per_year))), logs)

@@ -55,9 +55,8 @@ class Covariance:
             _add_holiday(matrix, each, share, days, prior)
 
         noise = prior.noise**2 * (apart == 0) + prior.weather.at(apart)
-        # Growth is a level that changes smoothly: a Matérn process of order 3/2.
         wander = sum(part.at(apart) for part in (prior.spell, prior.phase, prior.level))
-        wander = wander + prior.growth.at(apart) * (1 + apart / prior.growth.days)
+        wander = wander + prior.growth.smoothly_at(apart)
         if length > 1:
             matrix = matrix.reshape(len(timeline), length, past).mean(axis=1).reshape(-1, now, length).mean(axis=2)
             noise, wander = (_by_distance(each, length).reshape(-1, length**2).mean(axis=1) for each in (noise, wander))
@@ -110,12 +109,15 @@ def _round_the_year(apart: Array, days: float, prior: Prior) -> Array:
     return (np.exp(-phase / days) + np.exp((phase - DAYS_IN_YEAR) / days)) * np.exp(-apart / prior.season_memory)
 
 
-def _recurring(apart: Array, prior: Prior) -> Array:
+def seasonal(apart: Array, prior: Prior) -> tuple[Array, Array]:
+    """By the days apart, the covariance of the year's broad course and that of its detail."""
     chord = np.sin(np.pi * apart / DAYS_IN_YEAR) * DAYS_IN_YEAR / np.pi
-    season = prior.season.spread**2 * np.exp(-0.5 * np.square(chord / prior.season.days))
-    season += sum(
-        part.spread**2 * _round_the_year(apart, part.days, prior) for part in (prior.season_detail, prior.date)
-    )
+    detail = [part.spread**2 * _round_the_year(apart, part.days, prior) for part in (prior.season_detail, prior.date)]
+    return prior.season.spread**2 * np.exp(-0.5 * np.square(chord / prior.season.days)), np.add(*detail)
+
+
+def _recurring(apart: Array, prior: Prior) -> Array:
+    season = np.add(*seasonal(apart, prior))
     weekday = prior.weekday**2 + prior.weekday_lately.at(apart)
     for part in (prior.weekday_by_season, prior.weekday_last_year):
         weekday += part.spread**2 * _round_the_year(apart, part.days, prior)

@@ -6,18 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from tourcast.core.arrays import Array, blocks, has_values, mean
-from tourcast.core.calendars import FEASTS
 from tourcast.core.forecast import Future
-from tourcast.core.holiday_dates import Holiday, feast, holidays_of, is_among
 from tourcast.core.measure import from_log, to_log
-from tourcast.core.timeline import Timeline
+from tourcast.core.timeline import DAYS_IN_YEAR, Timeline
 from tourcast.core.zeros import patchiness
 from tourcast.models.days.covariance import Covariance
 from tourcast.models.days.groups import groups_of
 from tourcast.models.days.prior import Prior
-from tourcast.models.days.process import Conditioned, factorised
+from tourcast.models.days.process import Conditioned, extrapolated, factorised
+from tourcast.models.days.scope import first_fitted, holidays_tried
 
-_YEARS_FITTED, _YEARS_SEARCHED = 4.1, 8
 _BLOCK, _STRETCH = 28, 56  # days
 _SERIES_AT_ONCE = 250
 
@@ -34,26 +32,21 @@ class Fit:
     """Series × past: NaN, but for a stray value."""
 
 
-def _holidays_tried(
-    names: tuple[str, ...], feasts: tuple[str, ...], timeline: Timeline, prior: Prior
-) -> dict[Holiday, float]:
-    """Those that are named in full, and the other moving feasts with a part of the usual spreads."""
-    years = range(timeline.calendar_years.start - 1, timeline.calendar_years.stop + 1)
-    tried = dict.fromkeys(holidays_of(names, years), 1.0)
-    for each in (feast(name, years) for name in feasts if name in FEASTS):
-        if each.firsts and not is_among(each, tried):
-            tried[each] = prior.unnamed_feast
-    return tried
-
-
 def fit(
-    values: Array, timeline: Timeline, future: Future, names: tuple[str, ...], feasts: tuple[str, ...], prior: Prior
+    values: Array,
+    timeline: Timeline,
+    future: Future,
+    names: tuple[str, ...],
+    feasts: tuple[str, ...],
+    prior: Prior,
+    growth: Array,
 ) -> Fit:
-    """`values` is series × past, on a scale with no upper bound. `future.calendar` holds the events to learn."""
-    first, length = _first_fitted(values, timeline), timeline.frequency.days
+    """`values` is series × past, on a scale with no upper bound. `future.calendar` holds the events to learn, and
+    `growth` the yearly change of each series' logarithm that is known to last."""
+    first, length = first_fitted(values, timeline), timeline.frequency.days
     values, now = values[:, first:], len(timeline) - first
     timeline = timeline.between(timeline.start + first, timeline.stop + future.horizon)
-    covariance = Covariance.of(timeline, now, names, _holidays_tried(names, feasts, timeline, prior), prior)
+    covariance = Covariance.of(timeline, now, names, holidays_tried(names, feasts, timeline, prior), prior)
     events = {name: column[:, first:] for name, column in future.calendar.items()}
 
     # Where zeros come and go at random the scale is nearly straight, and nothing is a stray value.
@@ -63,6 +56,9 @@ def fit(
     centre = mean(logs)[:, None]
     logs = (logs - centre).astype(np.float32)
     caps = np.where(patchy.T > 0, np.inf, [[variant.cap] for variant in prior.variants])
+
+    years = np.arange(len(timeline)) * length / DAYS_IN_YEAR
+    slopes = growth / (1 + prior.floor)
 
     points = np.full((len(values), future.horizon), np.nan)
     replays = np.full((len(future.replay_from), len(values), future.replay_horizon), np.nan, dtype=np.float32)
@@ -74,9 +70,12 @@ def fit(
         own = {name: column for name, column in own.items() if column[known].any()}
         among, ahead = covariance.split(prior.variants, known, list(own.values()))
         factors = factorised(among)
+        # The process lets a slope fade. It is linear, so this is what it would lose of a slope of one.
+        line = (years - years[known].mean()).astype(np.float32)
+        lost = line[now:, None] - extrapolated(factors, ahead[:, : future.horizon], line[known, None])
         for rows in (group[block] for block in blocks(len(group), _SERIES_AT_ONCE)):
             process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length)
-            made = process.forecast(ahead, future.horizon)
+            made = process.forecast(ahead, lost * slopes[rows])
             points[rows] = made[:, : future.horizon]
             stand_ins[np.ix_(rows, first + known)] = from_log(process.stand_ins() + centre[rows], floor[rows])
             for at, name in enumerate(own, future.horizon):
@@ -85,19 +84,14 @@ def fit(
                 start, stop = np.searchsorted(known, [origin, origin + future.replay_horizon])
                 if start > 0:
                     replay[np.ix_(rows, known[start:stop] - origin)] = process.replay(start, stop - start)
+    # A series that had not begun would be replayed at its own later mean.
+    replays[np.array(future.replay_from, dtype=int)[:, None] - first <= np.isnan(logs).argmin(axis=1)] = np.nan
     return Fit(
         from_log(points + centre, floor),
         from_log(replays + centre.astype(np.float32), floor.astype(np.float32)),
         {name: np.expm1(effect) * (1 + prior.floor) for name, effect in effects.items()},
         stand_ins,
     )
-
-
-def _first_fitted(values: Array, timeline: Timeline) -> int:
-    """Where the latest years with data begin, a long gap aside."""
-    known = np.flatnonzero(has_values(values.T))
-    known = known[known >= known[-1] - _YEARS_SEARCHED * timeline.per_year]
-    return int(known[-int(_YEARS_FITTED * timeline.per_year) :][0])
 
 
 def _groups(logs: Array, events: dict[str, Array], stretch: int) -> Iterator[Array]:

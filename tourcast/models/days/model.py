@@ -16,6 +16,8 @@ from tourcast.models.days.fit import fit
 from tourcast.models.days.patterns import DAYS_NEEDED, patterns
 from tourcast.models.days.prior import PRIOR
 from tourcast.models.days.process import one_thread
+from tourcast.models.days.trend import Trend
+from tourcast.models.days.weeks import Weeks
 
 
 class DayAuto(Auto):
@@ -33,18 +35,20 @@ class DayAuto(Auto):
         years = -(-future.horizon // past.per_year)
         horizon = max(years * past.per_year, DAYS_NEEDED * is_daily)
         events = {name: np.pad(column, ((0, 0), (0, horizon - future.horizon))) for name, column in events.items()}
-        values = measure.unbounded(past.values)
+        values, observed = measure.unbounded(past.values), measure.unbounded(past.observed)
         wanted = replace(future, horizon=horizon, calendar=events)
         with one_thread():
-            made = fit(values, timeline, wanted, features.holidays, features.feasts, PRIOR)
+            weeks = Weeks.of(values, timeline, features, future.calendar)
+            names, trend = features.holidays + weeks.feasts_shown(), Trend.of(weeks.without(past.estimated))
+            made = fit(values, timeline, wanted, names, features.feasts, PRIOR, trend.lasting)
 
         details: dict[str, Any] = {"calendar_effects": made.events} if events else {}
         if is_daily:
             year = measure.from_unbounded(made.points[:, :DAYS_NEEDED])
-            details |= patterns(past.values, year, timeline, features.holidays)
+            details |= patterns(past.values, year, timeline, names)
         points = made.points
         if years > 1:
-            growth = long_run_of(values, timeline.season_length, measure).by_year(years)
+            growth = trend.by_year(long_run_of(observed, timeline.season_length, measure), years)
             if (stated := future.long_run_growth) is not None:
                 growth = np.where(np.isnan(stated[:, None]), growth, np.log1p(stated[:, None]))
             points = _with_growth(points[:, : years * past.per_year], growth)

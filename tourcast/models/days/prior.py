@@ -19,6 +19,10 @@ class Part(NamedTuple):
         """Its covariance between days that are so far apart."""
         return self.spread**2 * np.exp(-apart / self.days)
 
+    def smoothly_at(self, apart: Array) -> Array:
+        """The same for a part that has a slope, as growth does: a Matérn process of order 3/2."""
+        return self.at(apart) * (1 + apart / self.days)
+
 
 class Variant(NamedTuple):
     """A kind of series."""

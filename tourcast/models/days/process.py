@@ -7,7 +7,8 @@ only their own past.
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,10 +24,16 @@ _LEAST_SCALE = 0.05  # so that a series which has not moved at all still can
 
 def one_thread() -> AbstractContextManager[object]:
     """So that sums are taken in one order on any machine. The engine's limit misses what is loaded inside a step."""
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import threadpool_limits
+    return _libraries().limit(limits=1)
 
-    return threadpool_limits(1)
+
+@cache
+def _libraries() -> Any:
+    """Looking for them takes as long as a small fit."""
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def factorised(covariances: Array) -> Array:
@@ -36,6 +43,25 @@ def factorised(covariances: Array) -> Array:
     for matrix in covariances:  # its transpose is the same matrix, in the order that LAPACK takes without a copy
         matrix[:] = cholesky(matrix.T, overwrite_a=True, check_finite=False).T
     return covariances
+
+
+def extrapolated(factors: Array, covariances: Array, values: Array) -> Array:
+    """Variant × unknown × column: the plain forecast of each column of `values`, with no caps."""
+    from scipy.linalg import solve_triangular
+
+    surprises = [solve_triangular(factor.T, values, trans="T", check_finite=False) for factor in factors]
+    return _from_surprises(factors, covariances, np.array(surprises))
+
+
+def _from_surprises(factors: Array, covariances: Array, surprises: Array) -> Array:
+    from scipy.linalg import solve_triangular
+
+    return np.array(
+        [
+            between @ solve_triangular(factor.T, own, check_finite=False)
+            for between, factor, own in zip(covariances, factors, surprises, strict=True)
+        ]
+    )
 
 
 @dataclass(frozen=True)
@@ -60,25 +86,26 @@ class Conditioned:
         and a missing value is no surprise."""
         shape = (len(factors), *logs.shape)
         surprises, cleaned = np.zeros((2, *shape), dtype=np.float32)
-        seen, errors = ~np.isnan(logs), [np.zeros(shape[::2])]
+        seen, filled, errors = ~np.isnan(logs), np.nan_to_num(logs), [np.zeros(shape[::2])]
         scale, blocks_seen = np.zeros(shape[::2], dtype=np.float32), np.zeros(logs.shape[1])
         for start in range(0, len(logs), block):
             now = slice(start, start + block)
             expected, own = factors[:, now, :start] @ surprises[:, :start], factors[:, now, now]
             spread = np.diagonal(own, axis1=1, axis2=2)[..., None]
-            misses, steps, found = np.nan_to_num(logs[now] - expected) / spread, own / spread, surprises[:, now]
+            misses, steps, found = (filled[now] - expected) / spread, own / spread, surprises[:, now]
             is_under_way = blocks_seen >= _BLOCKS_TO_START
             most = np.where(is_under_way, caps * np.maximum(scale, _LEAST_SCALE), np.inf).astype(np.float32)
             most = np.where(seen[now], most[:, None], 0)
+            least = -most
             for at in range(misses.shape[1]):
                 surprise = misses[:, at] - (steps[:, at : at + 1, :at] @ found[:, :at])[:, 0]
-                found[:, at] = np.maximum(np.minimum(surprise, most[:, at]), -most[:, at])
+                np.maximum(np.minimum(surprise, most[:, at]), least[:, at], out=found[:, at])
             cleaned[:, now] = expected + own @ found
             share = seen[now].sum(axis=0) / block
             renewed = share * np.where(blocks_seen > 0, 1 - _SCALE_KEPT, 1 / np.maximum(share, 1e-9))
             size = ratio(np.abs(found).sum(axis=1), share * block, otherwise=0)
             scale, blocks_seen = scale + renewed * (size - scale), blocks_seen + share
-            missed = np.nansum(np.abs(np.exp(logs[now]) - np.exp(expected)), axis=1)
+            missed = np.einsum("vps,ps->vs", np.abs(np.exp(filled[now]) - np.exp(expected)), seen[now])
             errors.append(errors[-1] * 0.5 ** (share / _ERROR_MEMORY) + missed * is_under_way)
         return cls(logs, factors, surprises, cleaned, np.array(errors), block)
 
@@ -88,17 +115,11 @@ class Conditioned:
         made = self.cleaned[:, ahead] - self.factors[:, ahead, ahead] @ self.surprises[:, ahead]
         return self._joined(made + self._shift(origin), origin // self.block)
 
-    def forecast(self, covariances: Array, horizon: int) -> Array:
-        """Series × unknown, from variant × unknown × period. The first `horizon` unknowns are the periods ahead."""
-        from scipy.linalg import solve_triangular
-
-        made = np.array(
-            [
-                between @ solve_triangular(factor.T, surprises, check_finite=False)
-                for between, factor, surprises in zip(covariances, self.factors, self.surprises, strict=True)
-            ]
-        )
-        made[:, :horizon] += self._shift(len(self.logs))
+    def forecast(self, covariances: Array, drift: Array) -> Array:
+        """Series × unknown, from variant × unknown × period. The first unknowns are the periods ahead, to which
+        `drift` (variant × horizon × series) is added."""
+        made = _from_surprises(self.factors, covariances, self.surprises)
+        made[:, : drift.shape[1]] += drift + self._shift(len(self.logs))
         return self._joined(made, len(self.errors) - 1)
 
     def stand_ins(self) -> Array:
@@ -116,13 +137,15 @@ class Conditioned:
         That is no stray value but a new level, as when a border shuts."""
         latest = self._latest(origin)
         held_back = np.nan_to_num(self.logs[latest] - self.cleaned[:, latest])
+        shift, far = np.zeros_like(held_back[:, :1]), (np.abs(held_back) > _LEAST_SHIFT).any(axis=(0, 1))
         longer, shorter = (
-            np.sort(each, axis=1)[:, [each.shape[1] // 2]]
+            np.sort(each[..., far], axis=1)[:, [each.shape[1] // 2]]
             for each in (held_back, held_back[:, -max(self.block // 9, 1) :])
         )
-        return np.where((longer * shorter > 0) & (np.abs(longer) > _LEAST_SHIFT), shorter, 0)
+        shift[..., far] = np.where((longer * shorter > 0) & (np.abs(longer) > _LEAST_SHIFT), shorter, 0)
+        return shift
 
     def _joined(self, made: Array, block: int) -> Array:
         errors = self.errors[block] + 1e-9
         weights = (errors / errors.min(axis=0)) ** -_SHARPNESS
-        return np.einsum("vps,vs->sp", made, weights / weights.sum(axis=0))
+        return np.einsum("vps,vs->ps", made, (weights / weights.sum(axis=0)).astype(made.dtype)).T
