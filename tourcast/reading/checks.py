@@ -37,7 +37,7 @@ def settings_problems(data: DataSettings, series: SeriesSettings) -> Iterator[Pr
             yield Problem.of(kind, ("series", "keys", position), key=key, new=f"{key}_name", yaml_key=quoted(key))
     levels = () if isinstance(series.totals, bool) else series.totals
     named: list[tuple[str, SpecPath]] = [(key, ("totals", at)) for at, level in enumerate(levels) for key in level]
-    named += [(key, (field, key)) for field in ("groups", "top") for key in getattr(series, field)]
+    named += [(key, (field, key)) for field in ("groups", "top", "not_totals") for key in getattr(series, field)]
     for key, path in named:
         if key not in series.keys:
             yield Problem.of("not_among_keys", ("series", *path), fix=suggest(key, series.keys), key=key)

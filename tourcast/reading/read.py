@@ -11,7 +11,7 @@ from tourcast.core.notices import Notice, merged
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
 from tourcast.reading.assemble.double_counting import without_double_counting
-from tourcast.reading.assemble.frequency import at_one_frequency
+from tourcast.reading.assemble.frequency import at_one_frequency, in_most_detail
 from tourcast.reading.assemble.grouping import group_names, grouped
 from tourcast.reading.assemble.pivot import Pivot
 from tourcast.reading.cells.grid import Grid
@@ -80,7 +80,8 @@ def read_grids(grids: Sequence[Grid], data: DataSettings, series: SeriesSettings
     dataset, more = at_one_frequency(pivot, series)
     notices += pivot.notices + more
     names = group_names(dataset, series)
-    dataset, more = without_double_counting(_without_empty_series(dataset, series, file, notices), series)
+    dataset = _without_empty_series(dataset, series, file, notices)
+    dataset, more = without_double_counting(dataset, in_most_detail(dataset, pivot, series.value), series)
     notices += more
     dataset, more = grouped(dataset, names, series)
     dataset = _without_empty_series(dataset, series, file, notices)

@@ -145,6 +145,11 @@ class SeriesSettings(Settings):
         description="`true` sums over every subset of the keys. A list names the keys kept at each level, "
         "as in `[[], [region]]`.",
     )
+    not_totals: Where = Field(
+        {},
+        description="Labels that are series of their own, though their name or their figures look like a total: "
+        "`{country: [Spain]}`.",
+    )
     frequency: Literal["yearly", "quarterly", "monthly", "weekly", "daily"] | None = Field(
         None, description="By default the data's own. A coarser one sums whole periods."
     )

@@ -12,8 +12,8 @@ from tourcast.core.dataset import Dataset
 from tourcast.core.notices import Notice
 from tourcast.core.panel import Panel
 from tourcast.core.problems import InputError, Problem
-from tourcast.effects.blank_seasons import with_closed_seasons
 from tourcast.pipeline.measures import FurtherMeasure, in_order
+from tourcast.reading.assemble.blank_seasons import with_closed_seasons
 from tourcast.reading.formats.stored import Frame
 from tourcast.reading.read import Reading, read_panel
 from tourcast.reading.settings import KNOWN, Driver

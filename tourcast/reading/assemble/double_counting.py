@@ -12,6 +12,7 @@ from tourcast.reading.assemble.continents import countries_within
 from tourcast.reading.assemble.hidden_sums import ROUNDING
 from tourcast.reading.assemble.subtotals import Subtotals, find_subtotals
 from tourcast.reading.cells.labels import TOTAL_WORDS, quoted, words
+from tourcast.reading.records.selection import unknown_label
 from tourcast.reading.settings import SeriesSettings
 
 _GRAND = re.compile(rf"((grand|{TOTAL_WORDS}) ?)+( all .*)?|world|all( countries)?")
@@ -20,13 +21,19 @@ _OF_WHICH = re.compile(r"(of which|o/w|darunter|dont|di cui|de l[oa]s (cuales|qu
 _MOST_MARKETS_BESIDE_REGIONS = 3
 
 
-def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[Dataset, list[Notice]]:
-    """Drop the totals of each key that is going to be summed over. Those of other keys stay, with a notice."""
+def without_double_counting(
+    dataset: Dataset, detailed: Dataset, series: SeriesSettings
+) -> tuple[Dataset, list[Notice]]:
+    """Drop the totals of each key that is going to be summed over. Those of other keys stay, with a notice.
+
+    They are looked for in `detailed`, the same series in shorter periods: sixty months show what five years cannot.
+    """
     notices = []
     for position, key in enumerate(series.keys):
         by_totals = series.totals is True or any(key not in level for level in series.totals or ())
         summed = by_totals or key in series.groups or key in series.top
-        found = find_subtotals(dataset, position, series, summed)
+        _check_not_totals(key, sorted({labels[position] for labels in dataset.keys}), series)
+        found = find_subtotals(detailed, position, series, summed)
         is_total = np.array([labels[position] in found.labels for labels in dataset.keys])
         if by_totals and any(labels[position] == TOTAL for labels in dataset.keys):
             _check_named_total(key, found)
@@ -34,6 +41,7 @@ def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[D
             _check_of_which(key, position, {labels[position] for labels in dataset.keys}, found)
             if series.kind == "count":
                 _check_continents(dataset.select(~is_total), position, series.value)
+            notices += _doubtful_totals(key, position, found)
             notices += _unproven_regions(key, {labels[position] for labels in dataset.keys} - {*found.labels})
             if not (found.conclusive or found.adds_up):
                 notices.append(Notice.of("sums_unchecked", key=key))
@@ -59,8 +67,36 @@ def without_double_counting(dataset: Dataset, series: SeriesSettings) -> tuple[D
         notices.append(
             Notice.of("totals_left_out" if summed else kept, key=key, totals=found.labels, comparison=comparison)
         )
-        dataset = dataset.select(~is_total) if summed else dataset
+        if summed:
+            dataset, detailed = dataset.select(~is_total), detailed.select(~is_total)
     return dataset, notices
+
+
+def _check_not_totals(key: str, labels: list[str], series: SeriesSettings) -> None:
+    path, named = ("series", "not_totals", key), series.not_totals.get(key, ())
+    if problems := [each for label in named for each in unknown_label(label, key, labels, path)]:
+        raise InputError(*problems)
+
+
+def _doubtful_totals(key: str, position: int, found: Subtotals) -> list[Notice]:
+    """Either guess about a likely total could give a wrong sum, so the user is asked. One that chance explains as well
+    stays a series."""
+    path = ("series", "keys", position)
+    if likely := [doubt for doubt in found.doubts if doubt.is_likely]:
+        raise InputError(
+            *(
+                Problem.of(
+                    "total_or_series",
+                    path,
+                    label=doubt.label,
+                    parts=doubt.parts,
+                    yaml_key=quoted(key),
+                    yaml_label=quoted(doubt.label),
+                )
+                for doubt in likely
+            )
+        )
+    return [Notice.of("possible_total", label=doubt.label, parts=doubt.parts) for doubt in found.doubts]
 
 
 def _unproven_regions(key: str, labels: set[str]) -> list[Notice]:

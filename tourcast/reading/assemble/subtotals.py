@@ -1,6 +1,7 @@
 """Finding the totals that sit among their parts, by their names or by adding up."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +11,8 @@ from tourcast.core.arrays import Array
 from tourcast.core.dataset import Dataset
 from tourcast.core.messages import Message
 from tourcast.core.timeline import Timeline
-from tourcast.reading.assemble.hidden_sums import MOST_LABELS, ROUNDING, HiddenSums
-from tourcast.reading.cells.labels import TOTAL_WORDS, words
+from tourcast.reading.assemble.hidden_sums import MOST_LABELS, ROUNDING, HiddenSums, Match
+from tourcast.reading.cells.labels import TOTAL_WORDS, matching, words
 from tourcast.reading.settings import SeriesSettings
 
 _NAMED = re.compile(
@@ -20,6 +21,15 @@ _NAMED = re.compile(
 )
 _REGION_CODE = re.compile(r"([A-Z]{2}[A-Z\d]{0,3})(?::.*)?")
 _MOST_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A label that matches a sum of others, in figures too few or too coarse to rule out chance."""
+
+    label: str
+    parts: list[str]
+    is_likely: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Subtotals:
     """Whether a total with no telling name would have been found."""
     counted_twice: bool = False
     """Whether the parts come to twice the largest total, figure by figure."""
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def adds_up(self) -> bool:
@@ -72,6 +83,9 @@ class _Key:
         self.values = dataset.arrays[series.weight if series.kind == "rate" and series.weight else series.value]
         self.label, labels = pd.factorize(np.array([key[position] for key in dataset.keys], dtype=object))
         self.labels: list[str] = labels.tolist()
+        self.candidates = np.ones(len(labels), dtype=bool)
+        for pattern in series.not_totals.get(series.keys[position], ()):
+            self.candidates[list(matching(pattern, self.labels))] = False
         families: dict[tuple[str, ...], int] = {}
         self.family = np.array(
             [families.setdefault(key[:position] + key[position + 1 :], len(families)) for key in dataset.keys]
@@ -82,22 +96,49 @@ class _Key:
         self.size = np.bincount(self.label, self.filled.sum(1))
 
     def find(self, summed: bool) -> Subtotals:
-        named = np.array([bool(_NAMED.search(words(label))) for label in self.labels])
+        named = np.array([bool(_NAMED.search(words(label))) for label in self.labels]) & self.candidates
         total = named & ~named.all()
         if self.additive and total.any():
             typical = np.bincount(self.label, self.filled.max(1))
             total &= typical >= typical[~named].min()
         if self.additive:
-            total |= self._above_longer_codes()
+            total |= self._above_longer_codes() & self.candidates
         conclusive = not self.additive or (~total).sum() <= MOST_LABELS
+        doubts: tuple[Doubt, ...] = ()
         if self.additive and self._may_hold_sum(~total):
-            sums = self._hidden_sums(~total)
-            total[~total], conclusive = sums.find(summed), sums.conclusive
+            sums, unnamed = self._hidden_sums(~total), np.flatnonzero(~total)
+            matches = {
+                int(unnamed[at]): replace(match, parts=np.isin(np.arange(len(total)), unnamed[match.parts]))
+                for at, match in sums.find(self.candidates[unnamed], summed).items()
+            }
+            total, doubts = self._settled(total, matches)
+            conclusive = sums.conclusive
+        return replace(self._described(total), conclusive=conclusive, doubts=doubts)
+
+    def _settled(self, named: Array, matches: dict[int, Match]) -> tuple[Array, tuple[Doubt, ...]]:
+        """A grand total settles the doubtful labels: the parts add up to it either with them or without them."""
+
+        def and_those(chosen: Callable[[Match], bool]) -> Array:
+            return named | np.isin(np.arange(len(named)), [at for at, match in matches.items() if chosen(match)])
+
+        proven = and_those(lambda match: match.is_proven)
+        if proven.any():
+            for total in (proven, and_those(lambda match: match.is_likely), and_those(lambda _: True)):
+                if self._described(total).adds_up and self.size[total].max() == self.size[proven].max():
+                    return total, ()
+        doubts = (
+            Doubt(self.labels[at], [self.labels[part] for part in np.flatnonzero(match.parts)], match.is_likely)
+            for at, match in matches.items()
+            if not match.is_proven and self.size[at] > ROUNDING * self.size[~proven].sum()
+        )
+        return proven, tuple(doubts)
+
+    def _described(self, total: Array) -> Subtotals:
         ranked = [int(label) for label in np.argsort(-self.size, kind="stable") if total[label]]
         labels = [self.labels[label] for label in ranked]
         if not (ranked and self.additive):
-            return Subtotals(labels, np.nan, conclusive=conclusive)
-        return replace(_compared(labels, *self._against(ranked[0], ~total), self.timeline), conclusive=conclusive)
+            return Subtotals(labels, np.nan)
+        return _compared(labels, *self._against(ranked[0], ~total), self.timeline)
 
     def _above_longer_codes(self) -> Array:
         """In codes such as Eurostat's, AT3 holds AT31 and AT32. Adding up alone misses a region with one part."""

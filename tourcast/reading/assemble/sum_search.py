@@ -17,6 +17,45 @@ MOST_TRIED_IN_FULL = 2 * _HALF
 _NEIGHBOURS = np.arange(-2, 2)
 _FIGURES_COMPARED = 8
 _SPARE_FIGURES = 20
+_BEAM = 256
+
+
+def shares_of_misfit(basis: Array) -> Array:
+    """From the Q of a QR: how much of each series' squared misfit to those before it goes if a figure is left out."""
+    return basis**2 / np.maximum(1 - np.cumsum(basis**2, axis=1) + basis**2, 1e-12)
+
+
+class NoisySum:
+    """Least squares over weights of 0 or 1, where each figure of `whole` may be off by its `noise`.
+
+    Every such weight is ½ away from ½. So a penalty on that distance is the same for all subsets, while it holds the
+    weights that are still open to a likely size. Triangular form then lets them be settled one at a time.
+    """
+
+    def __init__(self, pool: Array, whole: Array, noise: Array) -> None:
+        count = pool.shape[1]
+        self.order = np.argsort(pool.sum(0), kind="stable")
+        figures = np.column_stack([pool[:, self.order], whole]) / noise[:, None]
+        penalty = np.column_stack([2 * np.eye(count), np.ones(count)])
+        basis, self.triangle = np.linalg.qr(np.vstack([figures, penalty]))
+        shares = shares_of_misfit(basis)[: len(whole), -1]
+        self.worst = int(shares.argmax())
+        """The figure that fits least."""
+        self.is_possible = bool(self.triangle[-1, -1] ** 2 * (1 - shares.max()) <= count + len(whole))
+        """Whether, that figure aside, any weights at all cost as little as those of a true sum must."""
+
+    def likeliest_subset(self) -> Array:
+        """A beam search, from the largest series down."""
+        count = len(self.order)
+        rest, cost, chosen = self.triangle[None, :-1, -1], np.zeros(1), np.zeros((1, count), dtype=bool)
+        for at in reversed(range(count)):
+            rest = np.vstack([rest, rest - self.triangle[: at + 1, at]])
+            cost = np.tile(cost, 2) + rest[:, at] ** 2
+            best = np.argsort(cost, kind="stable")[:_BEAM]
+            taken, parent = best >= len(chosen), best % len(chosen)
+            rest, cost, chosen = rest[best, :at], cost[best], chosen[parent]
+            chosen[:, self.order[at]] = taken
+        return chosen[0]
 
 
 def weights_of_parts(pool: Array, whole: Array) -> Array:
@@ -52,7 +91,7 @@ def closest_subset(pool: Array, whole: Array) -> Array:
     return chosen
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=_HALF)
 def _subsets(count: int) -> Array:
     """Subset × member, from the fewest members up, as far as the budget goes."""
     by_size = chain.from_iterable(combinations(range(count), size) for size in range(count + 1))

@@ -15,6 +15,7 @@ _ERAS = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # offices do not publis
 _RARE = [f"iso8859-{part}" for part in (3, 4, 10, 14, 16)]  # nor in these, which resemble the common ones
 _BYTES_SAMPLED = 500_000
 _PHRASE = re.compile(rb"[^\d;,\t\r\n]+")
+_WORDS_SHOWN = 3
 _START = 1000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]|\0{3}")
 
@@ -36,8 +37,11 @@ def as_utf8(file: str, raw: bytes, stated: str | None) -> tuple[bytes, list[Noti
         raise file_fault(file, "not_a_table")
     if start.lstrip().startswith(("<!", "<?", "<html", "<table", "{", "[{")):
         raise file_fault(file, "markup")
-    guessed = not (stated or text.isascii() or encoding.lower().startswith("utf"))
-    return content, [Notice.of("encoding", encoding=encoding)] * guessed
+    if stated or text.isascii() or encoding.lower().startswith("utf"):
+        return content, []
+    # The same bytes spell Tromsø in one code page and Tromsų in another, so the user is shown which was read.
+    words = (word.strip('"') for word in _sample(content).decode(errors="ignore").split() if not word.isascii())
+    return content, [Notice.of("encoding", encoding=encoding, words=list(dict.fromkeys(words))[:_WORDS_SHOWN])]
 
 
 def _sample(raw: bytes) -> bytes:

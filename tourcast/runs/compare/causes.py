@@ -26,7 +26,7 @@ from tourcast.spec.loading import draft_of
 from tourcast.spec.origin import beside
 
 _NO_PART_OF_THE_FORECAST = ("data", "scenarios", "what_ifs", "targets", "sweep", "report")
-_DONE_BY_READING = ("period", "value", "groups", "top", "from", "to", "drivers")
+_DONE_BY_READING = ("period", "value", "groups", "top", "not_totals", "from", "to", "drivers")
 _OF_A_DRIVERS_FILE = ("period", "keys", "value", "as")
 
 
