@@ -80,3 +80,10 @@ def test_links_and_named_files_exist():
             assert (page.parent / target).exists(), (page.name, target)
         for name in re.findall(r"\b(?:benchmarks|examples|specs|tests|tourcast)/[\w/]+\.(?:py|yaml)", text):
             assert (ROOT / name).exists(), (page.name, name)
+
+
+def test_links_to_sections_find_their_headings():
+    for page in PAGES:
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8")):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(encoding="utf-8"), re.M)
+            assert section in [re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings], page.name
