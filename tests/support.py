@@ -18,13 +18,29 @@ from tourcast.cli import main
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import Frequency, Timeline
 from tourcast.models.extras import is_available
-from tourcast.models.registry import MODEL_KINDS
+from tourcast.models.features import Features
+from tourcast.models.registry import MODEL_KINDS, built_in
 
 ROOT = Path(__file__).parents[1]
 KINDS = list(filter(is_available, MODEL_KINDS))
 """Less those whose extra is not installed."""
 CHEAP = {"cheap": {"kind": "backtest", "models": "naive", "folds": 1, "horizon": 1}}
 """Scenarios for a test that reads no scores. They stand in for the default backtest, which is most of a run."""
+_SMALL = {kind: {"params": {"n_estimators": 5}} for kind in ("rf", "et", "gb", "ada", "bagging")} | {
+    "hgb": {"params": {"max_iter": 5}},
+    "vote": {"of": ["ets", "linear"]},
+    "stack": {"of": ["linear", "dt"], "folds": 2},
+    "search": {"pool": ["linear", "dt"], "vote_size": 2, "stack_size": 0, "folds": 2},
+}
+
+
+def small(kind, **more):
+    """The settings of a model of any kind, with few trees and members."""
+    return {"kind": kind, **_SMALL.get(kind, {}), **more}
+
+
+def small_model(kind, **features):
+    return MODEL_KINDS[kind].model_validate(small(kind)).resolved(built_in, Features(**features))
 
 
 def seasonal(count=4, years=10, per_year=12, noise=0.03, growth=0.04, seed=0):

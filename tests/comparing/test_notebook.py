@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, run, seasonal, spec_of
+from support import CHEAP, frame_of, run, seasonal, spec_of
 
 import tourcast
 
@@ -36,7 +36,9 @@ def test_the_past_and_the_forecast_join_to_the_input_frame(form):
     whole = pd.concat([when.assign(code=code, value=code * np.arange(100, 154)) for code in (7, 34)])
     series = {"period": list(when), "keys": ["code"], "value": "value", "totals": True}
     known, on = whole.loc[whole.index < 48], [*when, "code"]
-    results = tourcast.apply({"series": series, "forecast": {"models": "drift", "horizon": 6}}, data=known)
+    results = tourcast.apply(
+        {"series": series, "forecast": {"models": "drift", "horizon": 6}, "scenarios": CHEAP}, data=known
+    )
     past = known.merge(results.like(known, "history"), on=on, validate="1:1")
     assert len(past) == len(known) and (past["value_x"] == past["value_y"]).all()
     later = whole.merge(results.like(known), on=on, validate="1:1")

@@ -1,6 +1,7 @@
 import io
 import os
 import pickle
+import shutil
 import threading
 import time
 
@@ -41,8 +42,13 @@ def tables(folder):
 
 
 @pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    return tables(apply(tmp_path_factory.mktemp("one_process"), cache=False).folder)
+def first_run(tmp_path_factory):
+    return apply(tmp_path_factory.mktemp("one_process")).folder
+
+
+@pytest.fixture
+def expected(first_run):
+    return tables(first_run)
 
 
 def test_two_workers_and_the_cache_give_the_same_bytes(tmp_path, expected, monkeypatch):
@@ -93,8 +99,14 @@ def test_accelerate_is_told_of_one_thread_in_a_worker_and_by_the_command(monkeyp
     assert seen == ["1", "1"]
 
 
-def test_an_edit_reruns_only_what_it_affects(tmp_path):
-    apply(tmp_path)
+def test_a_run_without_the_cache_neither_reads_nor_writes_it(tmp_path):
+    spec = spec_of(forecast={"models": "naive"}, scenarios=CHEAP)
+    steps = recomputed(apply(tmp_path, spec, cache=False))
+    assert steps and recomputed(apply(tmp_path, spec)) == steps == recomputed(apply(tmp_path, spec, cache=False))
+
+
+def test_an_edit_reruns_only_what_it_affects(tmp_path, first_run):
+    shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
     renamed = SPEC | {
         "title": "New",
         "shocks": {"other": SPEC["shocks"]["dip"]},
@@ -108,8 +120,8 @@ def test_an_edit_reruns_only_what_it_affects(tmp_path):
     assert {label.split(":")[0] for label in recomputed(apply(tmp_path, data=revised))} == {"forecast", "up"}
 
 
-def test_a_damaged_entry_is_recomputed(tmp_path, expected):
-    apply(tmp_path)
+def test_a_damaged_entry_is_recomputed(tmp_path, first_run, expected):
+    shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
     first, second, third, fourth, *_ = sorted((tmp_path / ".cache").iterdir())
     first.write_bytes(b"")
     second.write_bytes(second.read_bytes()[:-40] + bytes(40))

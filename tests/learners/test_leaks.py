@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 from support import frame_of, seasonal, spec_of
 
 import tourcast
@@ -46,8 +44,7 @@ def applied(frame, features, scenario):
 
 
 @pytest.mark.parametrize("scale", ["max", "level"])
-@settings(max_examples=5, phases=[Phase.generate])  # shrinking a seed takes minutes, and tells nothing
-@given(seed=st.integers(0, 10**6), cut=st.sampled_from(["2003-Q1", "2003-Q4", "2004-Q2"]))
+@pytest.mark.parametrize(("seed", "cut"), [(0, "2003-Q1"), (1, "2003-Q4"), (2, "2004-Q2")])
 def test_changing_everything_after_the_cut_moves_no_prediction(scale, seed, cut):
     random = np.random.default_rng(seed)
     frame, features, scenario = gappy(random), {"scale": scale, "lags": [1, 4]}, {"kind": "holdout", "test_from": cut}

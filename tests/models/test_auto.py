@@ -1,4 +1,5 @@
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pytest
@@ -38,12 +39,18 @@ def test_the_airline_filter_matches_statsmodels(monkeypatch):
     assert ours == pytest.approx(np.exp(theirs.forecast(24)), rel=1e-3)
 
 
+@cache
+def without_stray_values(per_year):
+    values = seasonal(1, 15, per_year, noise=0.02)
+    return values, forecast(values, 2 * per_year, per_year).points
+
+
 @pytest.mark.parametrize("per_year", [1, 4, 12])
 @pytest.mark.parametrize("position", [-1, -2, -5, -13])
 @pytest.mark.parametrize("multiple", [0, 3.2, 100])
 def test_one_stray_value_moves_the_forecast_by_under_five_percent(per_year, position, multiple):
-    values = seasonal(1, 15, per_year, noise=0.02)
-    clean = forecast(values, 2 * per_year, per_year).points
+    usual, clean = without_stray_values(per_year)
+    values = usual.copy()
     values[0, position] *= multiple
     made = forecast(values, 2 * per_year, per_year)
     assert made.points == pytest.approx(clean, rel=0.05)

@@ -3,16 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import KINDS, frame_of, notice_kinds, panel_of, seasonal, spec_of
+from support import KINDS, frame_of, notice_kinds, panel_of, seasonal, small_model, spec_of
 
 import tourcast
-from tourcast.models.features import Features
-from tourcast.models.registry import built_in
 from tourcast.pipeline.predict import predict
 from tourcast.pipeline.setup import Setup
 
-MODELS = {kind: model.resolved(built_in, Features()) for kind in KINDS if (model := built_in(kind))}
-MODELS.pop("search", None)  # it only chooses among the others, at many times their cost
+MODELS = {kind: small_model(kind) for kind in KINDS if kind != "vote"}  # a vote is the mean of its members
 QUICK = [kind for kind, model in MODELS.items() if model.refits != 1 and not model.is_learner]
 
 

@@ -3,26 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import CHEAP, KINDS, frame_of, notice_kinds, panel_of, points, seasonal, spec_of
+from support import CHEAP, KINDS, frame_of, notice_kinds, panel_of, points, seasonal, small, small_model, spec_of
 
 import tourcast
-from tourcast.models.features import Features
-from tourcast.models.registry import MODEL_KINDS, built_in
 from tourcast.pipeline.member import Member
 from tourcast.pipeline.setup import Setup
 from tourcast.uncertainty.replay import ReplayPlan
 
-SMALL = {kind: {"params": {"n_estimators": 5}} for kind in ("rf", "et", "gb", "ada", "bagging")} | {
-    "hgb": {"params": {"max_iter": 5}},
-    "vote": {"of": ["ets", "linear"]},
-    "stack": {"of": ["linear", "dt"], "folds": 2},
-    "search": {"pool": ["linear", "dt"], "vote_size": 2, "stack_size": 0, "folds": 2},
-}
 EVENT = {"events": {"expo": {"from": 2010, "to": 2010, "effect": "50%"}}}
-
-
-def settings(kind, **more):
-    return {"kind": kind, **SMALL.get(kind, {}), **more}
 
 
 def applied(models, **sections):
@@ -36,7 +24,7 @@ def applied(models, **sections):
 @pytest.mark.parametrize("ignore_shocks", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_vote_of_one_equals_its_member(kind, ignore_shocks):
-    member = settings(kind, ignore_shocks=ignore_shocks, features=EVENT)
+    member = small(kind, ignore_shocks=ignore_shocks, features=EVENT)
     results = applied({"member": member, "one": {"kind": "vote", "of": "member"}})
     assert "fallback" not in notice_kinds(results)
     table = results.forecast.set_index("model")
@@ -71,7 +59,7 @@ def test_a_member_of_no_weight_cannot_fail_a_vote():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_replay_is_the_forecast_from_the_data_cut_at_its_origin(kind, per_year):
     """Effects, such as the feasts, are measured once on the whole past. This is a law of the models."""
-    model = MODEL_KINDS[kind].model_validate(settings(kind)).resolved(built_in, Features(feasts=()))
+    model = small_model(kind, feasts=())
     values, origin = seasonal(3, 12, per_year, noise=0.01), 8 * per_year + per_year // 3
     values[:, origin:] *= np.linspace(1.1, 2, values.shape[1] - origin)
     plan, nothing = ReplayPlan((origin,), 2 * per_year), ReplayPlan()

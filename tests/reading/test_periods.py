@@ -3,7 +3,7 @@ import datetime
 
 import pytest
 from babel.dates import format_date
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tourcast.reading.cells.period_text import parse_period
@@ -48,6 +48,10 @@ def test_month_names_in_the_main_languages(locale):
 
 
 @given(st.text("0123456789-/.: QMTIVXJanuly()Z²٣", max_size=24))
+@example("2019-12")
+@example("2019-13")
+@example("2019Q0")
+@example("2019 IV")
 def test_any_text_is_a_real_period_or_none(text):
     part = parse_period(text)
     assert part is None or 1 <= part.position <= (part.per_year or 12)

@@ -6,12 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import cli, frame_of, seasonal, spec_of
+from support import CHEAP, cli, frame_of, seasonal, spec_of
 
 import tourcast
 from tourcast.runs.compare.command import diff_runs
 
-DRIFT = {"forecast": {"models": ["drift", "fractional_polynomial"], "horizon": 3}, "series": {"totals": True}}
+DRIFT = {
+    "forecast": {"models": ["drift", "fractional_polynomial"], "horizon": 3},
+    "series": {"totals": True},
+    "scenarios": CHEAP,
+}
 OLD = [[100, 110, 120, 130], [50, 50, 50, 50]]
 NEW = [[100, 111, 120, 130, 160], [50, 50, 50, 50, 50]]
 

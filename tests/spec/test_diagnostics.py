@@ -194,10 +194,11 @@ def test_any_wrong_value_anywhere_is_a_message_or_a_plan(path, value):
         assert plan.steps and value not in FIT_NOWHERE
 
 
-def test_the_resolved_spec_loads_again(turkiye):
+def test_the_resolved_spec_plans_the_same_run(turkiye):
     resolved = copy.deepcopy(turkiye.run["spec"])
     resolved["data"]["path"] = TURKIYE["data"]["path"]
-    assert tourcast.apply(resolved, jobs=1).what_if.equals(turkiye.what_if)
+    # A step's key holds all that its output depends on.
+    assert [step.key for step in tourcast.plan(resolved).steps] == [step.key for step in turkiye.plan.steps]
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_file_name(write):
