@@ -1,4 +1,4 @@
-# Five models on TurkStat's quarterly table. It needs two extras: pip install ".[lightgbm,chronos]"
+# Several models on TurkStat's quarterly table. It needs two extras: pip install ".[lightgbm,chronos]"
 version: 1
 title: Five models of foreign visitors to Türkiye
 seed: 1

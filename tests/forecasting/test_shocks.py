@@ -4,9 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 import yaml
-from support import metric, notice_kinds, panel_of, points, run, seasonal
+from support import frame_of, metric, notice_kinds, panel_of, points, run, seasonal, spec_of
 
-from tourcast import InputError
+from tourcast import InputError, plan
 from tourcast.core.calendars import days_per_period
 from tourcast.core.timeline import MONTHLY, Timeline
 from tourcast.effects.shocks.detection import as_spec_lines, find_episodes
@@ -52,6 +52,22 @@ def test_a_series_at_the_bottom_stays_there_until_its_shock_is_declared_to_end()
     cut, stated = START + 8, {"covid": COVID["covid"] | {"recovery": {"ceiling": 0.85, "half_life": 5}}}
     results = run(values[:, :cut], 12, 2010, shocks=stated, forecast={"horizon": 24})
     assert points(results) == pytest.approx(values[:, cut : cut + 24], rel=0.12)
+
+
+@pytest.mark.parametrize("model", ["ets", "theta", "airline", "pooled"])
+def test_each_member_of_auto_allows_for_an_undeclared_pandemic(model):
+    values, _ = shocked()
+    cut = END + 15
+    results = run(values[:, :cut], 12, 2010, forecast={"horizon": 12, "models": model})
+    assert points(results) == pytest.approx(values[:, cut : cut + 12], rel=0.12)
+    assert "shock_undeclared" not in notice_kinds(results)
+
+
+def test_another_model_is_told_the_lines_that_declare_it():
+    spec, data = spec_of(forecast={"models": ["arimax"]}), frame_of(shocked()[0], 12, 2010)
+    (notice,) = (each for each in plan(spec, data=data).notices if each.kind == "shock_undeclared")
+    assert notice.source == "arimax" and "from: 2020-03" in notice.snippet
+    assert not plan(spec | yaml.safe_load(notice.snippet), data=data).notices
 
 
 def test_a_backtest_does_not_know_when_a_shock_will_end():

@@ -1,6 +1,7 @@
 """A country's public holidays by name: as its table gives them, and by their own rules where the table stops."""
 
 import re
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,6 +18,7 @@ from tourcast.core.timeline import date_of, day_of
 if TYPE_CHECKING:
     from holidays import HolidayBase
 
+_FILTERS = threading.Lock()  # the filters of warnings belong to the whole process
 WELL_KNOWN_YEARS = range(2019, 2026)
 _LEAST_SHARE_OF_DAYS = 2 / 3
 _REMARK = re.compile(r"\s*\((?:observed|estimated|in lieu)[^)]*\)", re.I)
@@ -63,7 +65,7 @@ def is_in_table(country: str, year: int) -> bool:
 def holiday_table(country: str, year: int) -> "HolidayBase":
     import holidays
 
-    with warnings.catch_warnings():
+    with _FILTERS, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # some countries' tables warn of years that are only estimated
         return holidays.country_holidays(country, years=year, language="en_US", expand=False)
 

@@ -31,8 +31,10 @@ def prediction_step(
     setup = setup.narrowed(model, past)
     fitters = [model, *setup.driver_models.values()]
     rounds = 1 + (model.refits if intervals else 0)
-    shares_fits = any(part.is_learner for part in model.walk()) or bool(
-        setup.driver_models.keys() - past.future_drivers.keys()
+    shares_fits = (
+        any(part.is_learner for part in model.walk())
+        or bool(setup.driver_models.keys() - past.future_drivers.keys())
+        or (model.takes_elasticities and bool(model.drivers_used(past)))  # a what-if on a driver reuses the fit
     )
     seconds = rounds * sum(fitter.seconds(past) for fitter in fitters)
     group = fingerprint([past, model.drivers_used(past)]) if shares_fits else None

@@ -7,6 +7,7 @@ from tourcast.core.arrays import has_values
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.effects.roster import Roster
+from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, episodes_of
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
@@ -25,6 +26,7 @@ def cautions(spec: Spec, context: Context) -> Iterator[Notice]:
     for name, scenario in spec.scenarios.items():
         yield from (replace(notice, source=name) for notice in scenario.cautions(context))
     yield from _dates(spec, panel)
+    yield from _fitted_through_collapses(context)
     used = {name for model in _in_use(spec, context) for name in model.drivers_used(panel)}
     for name in panel.drivers:
         if name not in used and not panel.role(name).is_price_index:
@@ -37,6 +39,20 @@ def _in_use(spec: Spec, context: Context) -> Iterator[Model]:
     named = [name for scenario in spec.scenarios.values() for _, name in scenario.references()]
     named += [what_if.model for what_if in spec.what_ifs.values() if what_if.model]
     return (context.models[name] for name in (*context.forecast_models, *named))
+
+
+def _fitted_through_collapses(context: Context) -> Iterator[Notice]:
+    """The published methods and users' own models are given the data as it is, until the spec declares a shock."""
+    setup, panel = context.setup, context.panel
+    literal = [
+        name
+        for name in context.forecast_models
+        if any(not (part.needs_cleaning or part.ignore_shocks) for part, _ in context.models[name].shares())
+    ]
+    if literal and setup.detect_shocks:
+        episodes = episodes_of(panel, [each for each in setup.shocks if each.has_begun(panel)], detect=True)
+        if found := [each for each in episodes if each.declared is None][-MOST_REPORTED:]:
+            yield from (replace(detection_notice(found, panel, "shock_undeclared"), source=name) for name in literal)
 
 
 def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:

@@ -156,11 +156,11 @@ def collapse_names(first_periods: list[str]) -> list[str]:
     return [name + (f"_part_{n + 1}" if (n := names[:i].count(name)) else "") for i, name in enumerate(names)]
 
 
-def detection_notice(episodes: Sequence[Episode], panel: Panel) -> Notice:
+def detection_notice(episodes: Sequence[Episode], panel: Panel, entry: str = "shock_detected") -> Notice:
     struck = np.any([episode.series for episode in episodes], axis=0)
     spans = (f"{panel.periods[episode.first]} – {panel.periods[episode.stop - 1]}" for episode in episodes)
     return Notice.of(
-        "shock_detected",
+        entry,
         () if struck.all() else (panel.labels[row] for row in np.flatnonzero(struck)),
         as_spec_lines(episodes, panel),
         spans=list(dict.fromkeys(spans)),

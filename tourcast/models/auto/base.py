@@ -1,6 +1,7 @@
 """What the batched models share."""
 
 import numpy as np
+from pydantic import Field
 
 from tourcast.core.arrays import (
     Array,
@@ -28,6 +29,10 @@ _SEASON_DOUBT = 1.5  # times what noise alone would make of a season
 
 
 class Batched(Model):
+    detect_shocks: bool = Field(
+        True, description="Allow for the pandemic, and for other collapses that the spec does not declare."
+    )
+
     feature_fields = ("events", "holidays", "feasts")
     needs_cleaning = True
     heeds_long_run = True
@@ -64,6 +69,10 @@ class Batched(Model):
             },
             replays=measure.from_unbounded(replays),
         )
+
+    @property
+    def detects_shocks(self) -> bool:
+        return self.detect_shocks
 
     def seconds(self, panel: Panel) -> float:
         return 0.02 + 1.5e-6 * panel.values.size

@@ -26,9 +26,6 @@ class Auto(Batched):
     and stray values are taken out first. Further ahead, growth passes to a long-run rate that follows the evidence."""
 
     kind: Literal["auto"] = "auto"
-    detect_shocks: bool = Field(
-        True, description="Allow for the pandemic, and for other collapses that the spec does not declare."
-    )
     withheld: Many[Text] = Field((), description="Drivers not to use.")
 
     reconciles = True
@@ -58,7 +55,3 @@ class Auto(Batched):
     def without(self, names: Collection[str], panel: Panel) -> Self:
         withheld = (*self.withheld, *(name for name in panel.drivers if name in names))
         return super().without(names, panel).model_copy(update={"withheld": withheld})
-
-    @property
-    def detects_shocks(self) -> bool:
-        return self.detect_shocks
