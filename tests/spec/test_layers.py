@@ -96,6 +96,11 @@ def test_a_bad_override_is_shown_as_it_was_typed(line):
     assert (fault.place.file, fault.place.line, fault.place.text) == ("--set", 2, line)
 
 
+def test_a_misspelt_override_is_one_fault_where_it_would_displace_another_setting():
+    (fault,) = faults(MAIN, overrides=["forecast.untl=2031"])
+    assert fault.place.file == "--set"
+
+
 def test_json_is_one_object_whether_a_command_succeeds_or_fails(tmp_path):
     def answer(status, *arguments, through=cli):
         done = through(*arguments, "--json", cwd=tmp_path)

@@ -19,6 +19,8 @@ _SERIES_DETAILED = 15
 _QUALITY_ROWS = 100
 _SERIES_NAMED = 40
 _ALERTS = (
+    "shock_undeclared",
+    "possible_total",
     "sharp_move",
     "step_found",
     "late_series",

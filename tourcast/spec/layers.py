@@ -14,7 +14,7 @@ from tourcast.spec.yaml_reader import MOST_DEPTH, read_value, read_yaml
 Overrides = Mapping[str, Any] | Sequence[str]
 """Values by dotted key, or lines such as `forecast.horizon=12`."""
 
-_DISPLACES: dict[SpecPath, str] = {("forecast", "horizon"): "until", ("forecast", "until"): "horizon"}
+DISPLACES: dict[SpecPath, str] = {("forecast", "horizon"): "until", ("forecast", "until"): "horizon"}
 """Two ways to say one thing: a later layer that uses one drops the other."""
 
 
@@ -137,7 +137,7 @@ def _merged(base: Any, top: Any, path: SpecPath, written: Mapping[SpecPath, Plac
                 del merged[key]
             continue
         merged[key] = _merged(base.get(key), value, (*path, key), written)
-        if value is not None and (other := _DISPLACES.get((*path, key))) and other not in top:
+        if value is not None and (other := DISPLACES.get((*path, key))) and other not in top:
             merged.pop(other, None)
     return merged
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from tourcast.core.problems import Problem, SpecPath, nearest
 from tourcast.spec.diagnostics import explain, keys_beside, written_path
-from tourcast.spec.layers import Layer, Overrides, plain, with_bases, with_overrides
+from tourcast.spec.layers import DISPLACES, Layer, Overrides, plain, with_bases, with_overrides
 from tourcast.spec.model import Spec
 from tourcast.spec.origin import Origin
 
@@ -94,6 +94,7 @@ def _respell(content: Any, path: SpecPath) -> SpecPath | None:
     if meant is None:
         return None
     section[meant] = value
+    section.pop(DISPLACES.get((*path[:-1], meant)), None)  # or a slip in an override would be told as two faults
     return (*path[:-1], meant)
 
 
