@@ -149,7 +149,28 @@ def test_a_year_of_weeks_has_its_fifty_third():
     )
     year = table.loc["2025-12-29":, "s0"].sum() + weeks["forecast"].sum()
     assert results.forecast_yearly["forecast"][0] == pytest.approx(year)
-    assert "forecast_monthly" not in results.tables
+
+
+@pytest.mark.parametrize("kind", ["count", "rate"])
+def test_weeks_are_shared_between_months_by_their_days_in_tables_and_targets(kind):
+    table = days("2023-07-03", "2025-06-15", count=1)[0] / 25
+    series = {"frequency": "weekly"} | ({"kind": "rate"} if kind == "rate" else {})
+    targets = {"june": {"period": "2025-06", "at_least": 1}, "summer": {"period": "2025-Q3", "at_least": 1e9}}
+    results = run(table, series, forecast={"horizon": 17}, targets=targets)
+    weeks = np.append(results.history["value"], results.forecast["forecast"])
+    line = pd.Series(weeks.repeat(7), pd.date_range("2023-07-03", periods=7 * len(weeks)))
+
+    def over(period):
+        return line.loc[period].mean() if kind == "rate" else line.loc[period].sum() / 7
+
+    months = results.forecast_monthly
+    assert list(months["period"]) == ["2025-06", "2025-07", "2025-08", "2025-09"]
+    assert list(months["basis"][:2]) == ["actuals + forecast", "forecast"]
+    assert list(months["forecast"]) == pytest.approx(list(map(over, months["period"])))
+    assert ((months["lo_80"] < months["forecast"]) & (months["forecast"] < months["hi_80"])).all()
+    assert list(results.targets["expected"]) == pytest.approx([over("2025-06"), over(slice("2025-07", "2025-09"))])
+    assert list(results.targets["base"]) == pytest.approx([over("2024-06"), over(slice("2024-07", "2024-09"))])
+    assert list(results.targets["chance"]) == [1, 0]
 
 
 def test_stated_growth_takes_over_after_a_year():
@@ -237,7 +258,7 @@ def test_a_measure_is_its_ratio_times_the_days():
         ({"forecast": {"models": ["ets"]}}, "ets cannot forecast daily data"),
         ({"models": {"both": {"kind": "vote", "of": ["auto", "prophet"]}}}, "prophet cannot forecast daily data"),
         ({"series": {"drivers": {"price": {}}}}, "drivers cannot be used with daily data"),
-        ({"series": {"frequency": "weekly"}, "targets": {"t": {"period": "2025-07", "at_least": 1}}}, "whole weeks"),
+        ({"series": {"frequency": "weekly"}, "forecast": {"adjust": [{"period": "2025-07", "set": 1}]}}, "whole weeks"),
     ],
 )
 def test_what_does_not_take_days_says_so(sections, said):
@@ -248,7 +269,7 @@ def test_what_does_not_take_days_says_so(sections, said):
 def test_on_real_days_auto_beats_last_year_and_its_ranges_hold(shared):
     spec = {"series": {"period": "date", "value": "passengers"}, "features": {"holidays": ["US"]}}
     spec["scenarios"] = {
-        "past": {"kind": "backtest", "horizon": 56, "folds": 4, "step": 91, "models": ["auto", "seasonal_naive"]}
+        "past": {"kind": "backtest", "horizon": 84, "folds": 3, "step": 91, "models": ["auto", "seasonal_naive"]}
     }
     results = tourcast.apply(spec, data=shared / "data" / "tidy" / "us_airports_daily.csv", jobs=1)
     assert metric(results, "past", "auto", "mae") < metric(results, "past", "seasonal_naive", "mae")

@@ -47,7 +47,7 @@ class Projection:
     overridden: Mapping[str, Overridden] = field(default_factory=dict)
     """By measure."""
     months: Bands | None = None
-    """On daily data, the months that the forecast completes, made up like the years."""
+    """On days and weeks, the months that the forecast completes, made up like the years."""
 
     @classmethod
     def from_output(cls, output: Mapping[str, Any]) -> Self:
@@ -73,8 +73,9 @@ def years_of(rosters: Iterable[Roster], horizon: int) -> Timeline:
 
 
 def months_of(timeline: Timeline, horizon: int) -> Timeline:
-    """The months that a forecast of days completes. Weeks make no months."""
-    return timeline.completed(MONTHLY, horizon) if timeline.frequency == DAILY else Timeline(MONTHLY, 0, 0)
+    """The months that a forecast of days or weeks completes."""
+    days = timeline.frequency.days
+    return timeline.touched(DAILY).completed(MONTHLY, horizon * days) if days else Timeline(MONTHLY, 0, 0)
 
 
 def project(
@@ -88,7 +89,7 @@ def project(
         panel.timeline.spans(years_of(rosters, horizon)),
         panel.n_periods - min(map(Roster.known_until, rosters)),
     )
-    months = panel.timeline.spans(months_of(panel.timeline, horizon))
+    months = panel.timeline.extents(months_of(panel.timeline, horizon))
     count = path_count(max(panel.n_series, n_totals) * horizon)
     chain = Chain(quantities, late, years, count)
     picked = [lead.roster.picked(target.where) for target in targets]
@@ -129,14 +130,14 @@ def project(
             )
             own = {name: paths.select(slice(row - rows.start, row - rows.start + 1)) for name, paths in block.items()}
             assessed.append(
-                target.assess(known, partial(sheet.expected, row), sheet.outcomes(own, known.span(target.period)))
+                target.assess(known, partial(sheet.expected, row), sheet.outcomes(own, known.extent(target.period)))
             )
 
     published = {
         name: Projection(*sheet.bands(hierarchy, quantities.get(sheet.figure.bottom or "")))
         for name, sheet in sheets.items()
     }
-    if panel.timeline.frequency == DAILY:
+    if panel.timeline.counts_days:
         published = {
             name: replace(
                 each, years=each.years.part(slice(len(years))), months=each.years.part(slice(len(years), None))

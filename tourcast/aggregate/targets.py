@@ -36,7 +36,7 @@ class Target(Selection):
 
     def check_against(self, panel: Panel, horizon: int, has_totals: bool) -> Iterator[Problem]:
         yield from self.check(panel)
-        span = panel.timeline.span(self.period)
+        span = panel.timeline.extent(self.period)
         if self.period.frequency.per_year > panel.per_year:
             yield Problem.of("target_too_fine", ("period",), name=panel.timeline.frequency.name)
         elif span.stop > panel.n_periods + horizon:
@@ -50,10 +50,10 @@ class Target(Selection):
 
     def assess(self, timeline: Timeline, forecast: Callable[[slice], float], draws: Array) -> dict[str, Any]:
         """`forecast` gives the one total that it is about over any span, and `draws` are that total's outcomes."""
-        span = timeline.span(self.period)
+        span = timeline.extent(self.period)
 
         def value(years_back: int) -> float:
-            return forecast(timeline.span(self.period.years_before(years_back)))
+            return forecast(timeline.extent(self.period.years_before(years_back)))
 
         expected = value(0)
         reached = draws >= self.level if self.at_least is not None else draws <= self.level
@@ -62,8 +62,8 @@ class Target(Selection):
             return result | {"status": "unknown"}
         if span.stop <= len(timeline):
             return result | {"status": "met" if reached.all() else "missed"}
-        for back in range(1, span.start // timeline.season_length + 2):
-            earlier = timeline.span(self.period.years_before(back))
+        for back in range(1, int(span.start) // timeline.season_length + 2):
+            earlier = timeline.extent(self.period.years_before(back))
             # Growth is counted from the latest year of which more than half is known.
             if earlier.start >= 0 and earlier.start + earlier.stop < 2 * len(timeline) and value(back) > 0:
                 base = str(self.period.years_before(back))

@@ -8,6 +8,7 @@ import numpy as np
 
 from tourcast.core.arrays import Array, ratio
 from tourcast.core.measure import Measure, over_axis
+from tourcast.core.timeline import touched_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +44,20 @@ class Paths:
         return replace(self, rows=place, actuals=self.actuals[rows], draws=self.draws[rows], weights=weights)
 
     def over(self, spans: Sequence[slice]) -> Array:
-        """Row × span × path: each span of positions as one value, from its actuals and then the draws."""
+        """Row × span × path: each span of positions as one value, from its actuals and then the draws. A span may
+        take a part of its first and last periods."""
         now, count = self.actuals.shape[1], self.draws.shape[-1]
         result = np.empty((len(self.draws), len(spans), count))
-        for column, span in enumerate(spans):
+        for column, extent in enumerate(spans):
+            span = touched_by(extent)
             values = self.draws[:, max(span.start - now, 0) : max(span.stop - now, 0)]
             if span.start < now:
                 values = np.concatenate([np.repeat(self.actuals[:, span, None], count, axis=-1), values], axis=1)
-            result[:, column] = over_axis(values, None if self.weights is None else self.weights[:, span, None], 1)
+            weights = None if self.weights is None else self.weights[:, span, None]
+            if span != extent:
+                parts = np.diff(np.arange(span.start, span.stop + 1).clip(extent.start, extent.stop))[:, None]
+                values, weights = (values * parts, None) if weights is None else (values, weights * parts)
+            result[:, column] = over_axis(values, weights, 1)
         return result
 
 

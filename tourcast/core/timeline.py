@@ -6,6 +6,7 @@ A week belongs to the month and the year of its Thursday, as in ISO 8601.
 """
 
 import datetime
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -47,6 +48,11 @@ def dates_of(days: Array) -> Array:
     """For each day, a number below 372 that it shares with the same date of every year."""
     months = months_of(days)
     return 31 * (months % 12) + days - first_days(months)
+
+
+def touched_by(extent: slice) -> slice:
+    """The whole positions that a `Timeline.extent` takes any part of."""
+    return slice(math.floor(extent.start), math.ceil(extent.stop))
 
 
 @dataclass(frozen=True)
@@ -247,6 +253,15 @@ class Timeline:
     def span(self, period: Period) -> slice:
         """The positions that a spec's period touches. They may lie before the start or after the end."""
         return slice(period.first(self) - self.start, period.last(self) + 1 - self.start)
+
+    def extent(self, period: Period) -> slice:
+        """As `span`, for a sum. A month or a quarter takes part of a week at either end, so its ends are fractions."""
+        if self.frequency != WEEKLY or period.frequency not in (MONTHLY, QUARTERLY):
+            return self.span(period)
+        return slice(period.first(DAILY) / WEEK - self.start, (period.last(DAILY) + 1) / WEEK - self.start)
+
+    def extents(self, coarser: "Timeline") -> list[slice]:
+        return [self.extent(coarser.period(ordinal)) for ordinal in range(coarser.start, coarser.stop)]
 
     # Other frequencies
 

@@ -8,7 +8,7 @@ from babel.dates import get_month_names, get_quarter_names
 
 from tourcast.core.arrays import mean, ratio
 from tourcast.core.messages import Message
-from tourcast.core.timeline import MONTHLY
+from tourcast.core.timeline import DAILY, MONTHLY
 from tourcast.report.outlook import Outlook
 
 View = dict[str, Any]
@@ -25,7 +25,8 @@ def history_view(outlook: Outlook) -> View:
     years = range(outlook.first_year, outlook.first_year + outlook.annual.shape[1])
     values = (outlook.annual if by_year else results.actuals)[largest]
     names = results.panel.timeline.years.between(years.start, years.stop).names if by_year else results.panel.periods
-    if results.months and not by_year:  # ten lines of days cannot be told apart
+    is_daily = results.panel.timeline.frequency == DAILY
+    if is_daily and results.months and not by_year:  # ten lines of days cannot be told apart
         values = outlook.years_of(results.actuals, results.panel.start, MONTHLY)[largest]
         names = results.panel.timeline.months.names
     sizes = mean(values)

@@ -10,7 +10,7 @@ from tourcast.core.figures import Figure
 from tourcast.core.measure import over_axis
 from tourcast.core.messages import Message
 from tourcast.core.panel import TOTAL, label_of
-from tourcast.core.timeline import MONTHLY, YEARLY, Frequency, Timeline
+from tourcast.core.timeline import DAILY, MONTHLY, YEARLY, Frequency, Timeline
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.report.locale.words import Words
 from tourcast.report.units import unit_of
@@ -63,7 +63,7 @@ class Outlook:
         headline = results.models[results.headline].projection
         self.by_year = bool(results.years) and not np.isnan(headline.years.point[self.lead, -1])
         """Whether the page reads years from `Projection.years`, in place of periods."""
-        self.by_month = not self.by_year and bool(results.months)
+        self.by_month = not self.by_year and bool(results.months) and panel.timeline.frequency == DAILY
         self.bands = self.bands_of(headline)
         ahead = panel.timeline.following(results.horizon)
         self.steps = results.years if self.by_year else results.months if self.by_month else ahead

@@ -15,7 +15,7 @@ from tourcast.core.arrays import Array, any_in_row
 from tourcast.core.figures import figures_of, real_name
 from tourcast.core.notices import Notice, merged
 from tourcast.core.steps import Step
-from tourcast.core.timeline import YEARLY, Timeline
+from tourcast.core.timeline import YEARLY, Timeline, touched_by
 from tourcast.effects.base import MeasuredShock
 from tourcast.effects.shocks.detection import collapse_names
 from tourcast.engine.runner import Outcome
@@ -139,7 +139,7 @@ class Results:
 
     @cached_property
     def forecast_monthly(self) -> pd.DataFrame:
-        """Whole months only, and empty unless the data is daily."""
+        """Whole months only, and empty unless the data is daily or weekly."""
         return tables.forecast_monthly(self)
 
     @cached_property
@@ -257,7 +257,7 @@ class Results:
 
     def yearly_basis(self, measure: str | None = None, months: Timeline | None = None) -> Array:
         """Node × year: what each of `years`, or of `months`, is made of."""
-        spans = self.panel.timeline.spans(self.years if months is None else months)
+        spans = list(map(touched_by, self.panel.timeline.extents(self.years if months is None else months)))
         now, basis = self.panel.n_periods, np.empty((len(self.nodes), len(spans)), dtype=object)
         late = (self.rosters[measure] if measure else self.roster).late
         for column, span in enumerate(spans):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tourcast.core.problems import Problem, SpecPath
-from tourcast.core.timeline import WEEKLY, YEARLY, Period
+from tourcast.core.problems import Problem
+from tourcast.core.timeline import WEEKLY, YEARLY
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
 
@@ -23,13 +23,6 @@ def check_days(spec: Spec, context: Context) -> Iterator[Problem]:
             yield Problem.of(
                 "model_without_days", places.get(name, ("models",)), kind=model.kind, frequency=frequency.name
             )
-    if frequency == WEEKLY:
-        periods: dict[SpecPath, Period] = {("targets", name): target.period for name, target in spec.targets.items()}
-        periods |= {
-            ("forecast", "adjust", at): each.from_
-            for at, each in enumerate(spec.forecast.adjust)
-            if each.set_ is not None
-        }
-        for path, period in periods.items():
-            if period.frequency not in (WEEKLY, YEARLY):
-                yield Problem.of("weeks_make_no_month", (*path, "period"), period=period)
+    for at, each in enumerate(spec.forecast.adjust):
+        if frequency == WEEKLY and each.set_ is not None and each.from_.frequency not in (WEEKLY, YEARLY):
+            yield Problem.of("weeks_make_no_month", ("forecast", "adjust", at, "period"), period=each.from_)
