@@ -28,9 +28,9 @@ NO_BACKTEST = {"quick": {"kind": "backtest", "models": ["naive"], "folds": 1, "h
 """A scenario that costs next to nothing takes the place of the default one."""
 
 
-def forecast_of(cut: Cut, horizon: int) -> tourcast.Results:
+def forecast_of(cut: Cut, horizon: int, frequency: str = "daily") -> tourcast.Results:
     table = cut.past.rename_axis(index="period", columns="series").reset_index().melt("period")
-    spec = {"series": {"keys": ["series"]}, "features": {"holidays": [cut.place.country]}}
+    spec = {"series": {"keys": ["series"], "frequency": frequency}, "features": {"holidays": [cut.place.country]}}
     spec |= {"forecast": {"horizon": horizon}, "scenarios": NO_BACKTEST}
     return tourcast.apply(spec, data=table, jobs=1)
 
