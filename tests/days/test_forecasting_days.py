@@ -14,7 +14,7 @@ from tourcast.models.days.process import Conditioned, factorised
 
 def worst(results, truth):
     made = ahead(results)[truth.columns]
-    return (made / truth.loc[made.index] - 1).abs().max().max()
+    return np.abs((made / truth.loc[made.index]).to_numpy() - 1).max()
 
 
 def test_conditioning_and_replays_match_the_textbook_formula():
@@ -191,7 +191,7 @@ def test_the_pandemic_is_kept_out_of_the_season(first):
 def test_a_sudden_fall_that_has_lasted_a_week_is_the_new_level():
     table, truth = days()
     table.iloc[-7:] *= 0.3
-    assert (ahead(run(table)) / truth).dropna()[:7].to_numpy() == pytest.approx(0.3, abs=0.15)
+    assert (ahead(run(table)) / truth).loc["2025-06-18":"2025-07-15"].to_numpy() == pytest.approx(0.3, abs=0.05)
 
 
 def test_a_declared_shock_is_measured_and_not_repeated():
@@ -229,7 +229,7 @@ def test_breaks_and_events_are_measured():
 def test_a_rate_stays_under_its_bound():
     table, _ = days(noise=0.1)
     results = run((table / 18).clip(upper=100), {"kind": "rate"})
-    assert ahead(results, "hi_95").max().max() <= 100 and ahead(results)["s1"].min() > 80
+    assert 99 < ahead(results, "hi_95").to_numpy().max() <= 100 and ahead(results)["s1"].min() > 80
 
 
 def test_a_backtest_sees_nothing_later():

@@ -48,6 +48,6 @@ def test_a_feast_that_the_data_shows_has_its_full_effect_without_being_named():
     table.loc[in_ramadan] *= 0.4
     truth.loc[in_ramadan] *= 0.4
     results = run(table, forecast={"horizon": 63})
-    weeks = ahead(results).resample("W").sum() / truth.resample("W").sum()
-    assert (weeks - 1).abs().max().max() < 0.2
+    made = ahead(results)
+    assert made.resample("W").sum().to_numpy() == pytest.approx(truth.loc[made.index].resample("W").sum(), rel=0.2)
     assert results.parameters.set_index("parameter").loc["holiday.ramadan", "value"].max() < -0.4

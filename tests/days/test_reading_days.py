@@ -81,7 +81,7 @@ def test_weeks_include_the_fifty_third(plan, columns):
 def test_a_week_or_a_day_that_the_year_lacks_is_a_fault_at_its_row(plan, columns):
     with pytest.raises(tourcast.InputError) as error:
         plan(columns | {"value": [1, 2, 3]}, {"period": list(columns)})
-    assert "4" in str(error.value.problems[0].place)
+    assert error.value.problems[0].place.line == 4
 
 
 @pytest.mark.parametrize(
