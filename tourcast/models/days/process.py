@@ -136,13 +136,17 @@ class Conditioned:
         """Variant × 1 × series: what the caps held back in most of the latest periods and in the very last ones too.
         That is no stray value but a new level, as when a border shuts."""
         latest = self._latest(origin)
-        held_back = np.nan_to_num(self.logs[latest] - self.cleaned[:, latest])
-        shift, far = np.zeros_like(held_back[:, :1]), (np.abs(held_back) > _LEAST_SHIFT).any(axis=(0, 1))
-        longer, shorter = (
-            np.sort(each[..., far], axis=1)[:, [each.shape[1] // 2]]
-            for each in (held_back, held_back[:, -max(self.block // 9, 1) :])
-        )
-        shift[..., far] = np.where((longer * shorter > 0) & (np.abs(longer) > _LEAST_SHIFT), shorter, 0)
+        held_back = self.logs[latest] - self.cleaned[:, latest]
+        held_back[np.isnan(held_back)] = 0
+        shift = np.zeros_like(held_back[:, :1])
+        # The middle value is far only if about half of them are, which is rare.
+        far = (2 * (np.abs(held_back) > _LEAST_SHIFT).sum(axis=1) >= held_back.shape[1]).any(axis=0)
+        if far.any():
+            longer, shorter = (
+                np.sort(each[..., far], axis=1)[:, [each.shape[1] // 2]]
+                for each in (held_back, held_back[:, -max(self.block // 9, 1) :])
+            )
+            shift[..., far] = np.where((longer * shorter > 0) & (np.abs(longer) > _LEAST_SHIFT), shorter, 0)
         return shift
 
     def _joined(self, made: Array, block: int) -> Array:

@@ -30,11 +30,12 @@ class Trend:
         slope, steadiness = np.zeros((2, len(weeks.logs)))
         is_straight = np.array([account.bend == 0 for account in _ACCOUNTS])
         for rows, known in weeks.groups():
+            if (span := (known[-1] - known[0]) / WEEKLY.per_year) <= _YEARS_TO_TELL[0]:
+                continue
             fits = [weeks.whitened(rows, known, account) for account in _ACCOUNTS]
             chances = softmax(-_EVIDENCE / 2 * np.array([fit.misfit(fit.surprises) for fit in fits]), axis=0)
             chances, slopes = chances[is_straight], np.array([fit.slopes(known) for fit in fits])[is_straight]
             slope[rows] = (chances * slopes).sum(axis=0) / chances.sum(axis=0)
-            span = (known[-1] - known[0]) / WEEKLY.per_year
             steadiness[rows] = chances.sum(axis=0) * np.interp(span, _YEARS_TO_TELL, (0, 1))
         return cls(slope.clip(-_STEEPEST, _STEEPEST), steadiness)
 

@@ -5,6 +5,7 @@ Weeks are few enough to weigh several accounts of each series against each other
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -123,12 +124,7 @@ class Weeks:
         """A series' own gaps take the values that surprise least."""
         from scipy.linalg import cholesky, lapack
 
-        apart = WEEK * np.arange(self.logs.shape[1], dtype=float)
-        course, detail = seasonal(apart, PRIOR)
-        kernel = _ANY_LEVEL**2 + course + account.detail**2 * detail + _NOISE**2 * (apart == 0) + PRIOR.spell.at(apart)
-        kernel += account.wander**2 * (PRIOR.phase.at(apart) + PRIOR.level.at(apart))
-        kernel += account.bend**2 * PRIOR.growth.smoothly_at(apart)
-        line = _ANY_SLOPE * _years(known)
+        kernel, line = _by_weeks_apart(account, self.logs.shape[1]), _ANY_SLOPE * _years(known)
         covariance = kernel[np.abs(known[:, None] - known)] + self.calendar[np.ix_(known, known)] + np.outer(line, line)
         inverse = lapack.dtrtri(cholesky(covariance, lower=True, check_finite=False), lower=True)[0]
         logs = self.logs[np.ix_(rows, known)]
@@ -141,6 +137,15 @@ class Weeks:
                 own = np.flatnonzero(gaps[row])
                 logs[row, own] = -np.linalg.solve(precision[own[:, None], own], pulls[row, own])
         return Whitened(inverse, logs @ inverse.T, (~gaps).sum(axis=1))
+
+
+@lru_cache(maxsize=64)
+def _by_weeks_apart(account: Account, count: int) -> Array:
+    apart = WEEK * np.arange(count, dtype=float)
+    course, detail = seasonal(apart, PRIOR)
+    kernel = _ANY_LEVEL**2 + course + account.detail**2 * detail + _NOISE**2 * (apart == 0) + PRIOR.spell.at(apart)
+    kernel += account.wander**2 * (PRIOR.phase.at(apart) + PRIOR.level.at(apart))
+    return kernel + account.bend**2 * PRIOR.growth.smoothly_at(apart)
 
 
 def _years(known: Array) -> Array:
