@@ -116,3 +116,11 @@ def test_a_closed_winter_is_remembered_across_the_pandemic():
     table, _ = scaled(lambda dates: recovery(dates) * (dates.month % 12 > 2), "2018-01-01", "2021-11-28")
     made = ahead(run(table))
     assert (made.loc["2021-11"] > 0).all(axis=None) and (made.loc["2021-12"] == 0).all(axis=None)
+
+
+def test_a_stated_recovery_from_a_long_shock_is_followed_from_the_latest_level():
+    table, _ = scaled(recovery, "2018-01-01", "2021-05-31")
+    usual = days("2018-01-01", "2021-05-31")[1]
+    shock = {"from": "2020-03-15", "to": "2021-06-30", "recovery": {"half_life": 30, "ceiling": "80%"}}
+    share = (ahead(run(table, shocks={"covid": shock}, forecast=YEAR)) / usual)["s0"]
+    assert list(share[["2021-06-30", "2021-07-30", "2022-05-01"]]) == pytest.approx([0.45, 0.625, 0.8], rel=0.08)
