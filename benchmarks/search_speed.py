@@ -27,7 +27,8 @@ from tourcast.models.learners.table import FeatureTable
 from tourcast.models.learners.trial import Candidate
 
 SEED = 1
-REAL_PANELS = ("Australia", "US parks", "New Zealand", "Spain, rural")
+REAL_PANELS = {"Australia": 25, "US parks": 15, "Spain, rural": 15, "Canada": 12}
+"""With the number of their largest series that is taken."""
 SPEC = {
     "data": {"path": "past.csv"},
     "series": {"period": "period", "keys": ["series"], "value": "value"},
@@ -68,8 +69,8 @@ def panels() -> Iterator[tuple[str, pd.DataFrame]]:
     """Series by month, to the end of 2019, which is held out."""
     for series, years in (5, 5), (100, 10):
         yield "synthetic", synthetic_table(series, years + 1).pivot(index="place", columns="period", values="visitors")
-    for name in REAL_PANELS if (SHARED / "data").is_dir() else ():
-        yield name, largest(monthly_panels()[name].loc[:, "2009-01":"2019-12"].dropna(), 25)
+    for name, count in REAL_PANELS.items() if (SHARED / "data").is_dir() else ():
+        yield name, largest(monthly_panels()[name].loc[:, "2009-01":"2019-12"].dropna(), count)
 
 
 def seconds_and_mase(python: str, table: pd.DataFrame) -> tuple[float, float]:

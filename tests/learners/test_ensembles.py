@@ -170,7 +170,7 @@ def test_on_a_large_table_a_search_keeps_every_vote_and_the_promising_stacks(mon
         return table.set_index("candidate")["error"]
 
     whole = ranked()
-    monkeypatch.setattr("tourcast.models.learners.search.LARGE_TABLE", 10)
+    monkeypatch.setattr("tourcast.models.learners.search.LARGE_TABLE", 100)
     fewer = ranked()
     assert (len(whole), len(fewer)) == (6 + 18, 6 + 9) and fewer.filter(like="vote").equals(whole.filter(like="vote"))
     best_votes = whole.filter(like="vote").index[:3].str.extract(r"(\[.*\])")[0]

@@ -21,9 +21,9 @@ from tourcast.models.learners.table import FeatureTable
 from tourcast.models.learners.trial import Candidate, Trial
 
 MOST_CANDIDATES = 2000
-LARGE_TABLE = 2000
-"""Above so many rows the search takes short cuts with its stacks. Each is a fit, where a vote is free."""
-_BASES_KEPT, _MOST_META_ROWS = 3, 1000
+LARGE_TABLE, _BASES_KEPT = 1000, 3
+"""Above so many rows, stacks are built on only so many sets of members, and are scored from a sample of that many
+rows. Each stack is a fit, where a vote is free."""
 
 
 class Search(Ensemble):
@@ -71,7 +71,7 @@ class Search(Ensemble):
         if len(training) > LARGE_TABLE:
             candidates = _promising(candidates, trials)
             by_fold = [
-                trial.errors(candidates, trials[:position] if training.in_time else (), _MOST_META_ROWS)
+                trial.errors(candidates, trials[:position] if training.in_time else (), LARGE_TABLE)
                 for position, trial in enumerate(trials)
             ]
         else:
@@ -104,7 +104,7 @@ class Search(Ensemble):
         bases = len({candidate.of for candidate in self.candidates() if candidate.meta is not None})
         inner = STACK_FOLDS * bool(bases)
         if rows > LARGE_TABLE:
-            stacks = inner * of_pool(rows / 8) + self.folds * min(bases, _BASES_KEPT) * of_pool(_MOST_META_ROWS)
+            stacks = inner * of_pool(rows / 8) + self.folds * min(bases, _BASES_KEPT) * of_pool(LARGE_TABLE)
         else:
             stacks = self.folds * (inner * of_pool(rows / 4) + bases * of_pool(rows / 2))
         return self.folds * of_pool(rows / 2) + stacks + of_pool(rows)
