@@ -52,6 +52,15 @@ def test_a_renamed_market_counts_once_and_its_lines_give_the_same_total(months):
     assert row(joined.forecast_yearly, "Total", "2007").forecast == pytest.approx(total, rel=0.01)
 
 
+@pytest.mark.parametrize("elsewhere", [True, False])
+def test_two_labels_that_other_series_use_side_by_side_are_not_one_renamed(elsewhere):
+    values = np.repeat(seasonal(1, 8), 4, axis=0)
+    values[[0] if elsewhere else [0, 2], 60:], values[[1] if elsewhere else [1, 3], :60] = np.nan, np.nan
+    table = frame_of(values).assign(series=np.repeat(list("BCBC"), 96), gate=np.repeat(list("xxyy"), 96)).dropna()
+    notices = tourcast.plan(spec_of({"keys": ["series", "gate"]}), data=table).notices
+    assert ("renamed" in {notice.kind for notice in notices}) != elsewhere
+
+
 @pytest.mark.parametrize(("per_year", "periods"), [(12, 13), (1, 3)])
 def test_a_series_that_has_ended_is_neither_forecast_nor_summed(per_year, periods, tmp_path):
     values = seasonal(3, 10, per_year)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import product
 
+import day_support
 import numpy as np
 import pytest
 import yaml
@@ -73,11 +74,18 @@ def test_another_model_is_told_the_lines_that_declare_it():
 def test_a_backtest_does_not_know_when_a_shock_will_end():
     values, _ = shocked()
     test = {"b": {"kind": "backtest", "models": ["auto"], "folds": 1, "horizon": 12}}
-    early, late = (
-        run(values[:, : START + 18], 12, 2010, shocks={"covid": {"from": "2020-03", "to": to}}, scenarios=test)
-        for to in ("2020-10", "2021-06")
-    )
-    assert len(early.predictions) == 72 and early.predictions.forecast.equals(late.predictions.forecast)
+    tested = run(values[:, : START + 18], 12, 2010, shocks=COVID, scenarios=test)
+    at_the_time = run(values[:, : START + 6], 12, 2010, shocks={"s": {"from": "2020-03"}}, forecast={"horizon": 12})
+    assert tested.predictions.forecast.to_numpy() == pytest.approx(points(at_the_time).ravel())
+
+
+def test_nor_does_one_on_days():
+    seen, _ = day_support.days(count=1)
+    seen.loc["2025-03-01":] *= 0.1
+    test = {"b": {"kind": "backtest", "models": ["auto"], "folds": 1, "horizon": 60}}
+    tested = day_support.run(seen, shocks={"s": {"from": "2025-03-01", "to": "2025-06"}}, scenarios=test)
+    at_the_time = day_support.run(seen[:-60], shocks={"s": {"from": "2025-03-01"}}, forecast={"horizon": 60})
+    assert tested.predictions.forecast.to_numpy() == pytest.approx(at_the_time.forecast.forecast.to_numpy())
 
 
 def test_a_series_far_above_its_old_path_is_said_to_be_so_and_a_stated_ceiling_is_of_that_path():

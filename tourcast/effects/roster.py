@@ -166,6 +166,7 @@ def _successors(panel: Panel, first: Array, last: Array) -> tuple[dict[int, int]
             for new in near.tolist()
             if sum(a != b for a, b in zip(panel.keys[old], panel.keys[new], strict=True)) == 1
         ]
+        heirs = [new for new in heirs if not _are_both_in_use(panel, old, new, first, last, slack)]
         heirs = [new for new in heirs if _meets(panel.values[old], panel.values[new], last[old] + 1 - first[new])]
         pairs += [
             (apart, old, new) for new in heirs if (apart := _apart(panel, old, [new], last[old] + 1)) < _SAME_SIZE
@@ -179,6 +180,15 @@ def _successors(panel: Panel, first: Array, last: Array) -> tuple[dict[int, int]
         if old not in [*renamed, *split] and new not in renamed.values():
             renamed[old] = new
     return renamed, tuple(split)
+
+
+def _are_both_in_use(panel: Panel, old: int, new: int, first: Array, last: Array, slack: int) -> bool:
+    """Whether other series show the two labels to be different things, by having both over the same periods."""
+    (at,) = (at for at, (a, b) in enumerate(zip(panel.keys[old], panel.keys[new], strict=True)) if a != b)
+    labels = np.array([key[at] for key in panel.keys], dtype=object)
+    goes_on = (last[labels == labels[old]] > last[old] + slack).any()
+    was_there = (first[(labels == labels[new]) & (last >= 0)] < first[new] - slack).any()
+    return bool(goes_on and was_there)
 
 
 def _meets(old: Array, new: Array, overlap: int) -> bool:

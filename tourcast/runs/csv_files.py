@@ -30,7 +30,8 @@ def write_csv(table: pd.DataFrame, file: Path) -> None:
     csv.writer(header, lineterminator="\n").writerow(
         re.sub(_LOOKS_LIKE_A_FORMULA, r"'\1", name) for name in table.columns
     )
-    with pa.OSFile(str(file), "wb") as stream:  # a Python file would make it wait for other threads at each write
+    # Large writes, since each waits for its turn beside a busy thread.
+    with file.open("wb") as target, pa.output_stream(target, compression=None, buffer_size=1 << 23) as stream:
         stream.write(header.getvalue().encode())
         # Arrow quotes either all text or none.
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")

@@ -41,7 +41,7 @@ class Shock(Window):
         """When a shock that was under way would end is hindsight, which a test of accuracy may not use."""
         if self.to is None or not self.has_begun(past) or self.to.last(past.timeline) < past.stop:
             return self
-        return self.model_copy(update={"to": past.timeline.period(past.stop - 1)})
+        return self.model_copy(update={"to": None})
 
     def half_life_on(self, panel: Panel) -> float:
         """Unless it is stated, a year. Days and weeks have brief shocks too, which pass as quickly as they came."""
