@@ -1,4 +1,4 @@
-"""Fitting a model that has no terms of its own for holidays and stray values."""
+"""Fitting a model that has no terms of its own for holidays, stray values and steps."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from tourcast.core.forecast import Forecast, Future
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, Removal, Replaced, remove_all
 from tourcast.effects.calendar import LearnedCalendar
+from tourcast.effects.lasting_steps import LastingSteps
 from tourcast.effects.latest_shift import LatestShift
 from tourcast.effects.outliers import StrayValues
 from tourcast.models.base import Model
@@ -19,14 +20,16 @@ from tourcast.models.guard import guarded
 @dataclass(frozen=True)
 class Cleaning:
     calendar: LearnedCalendar
+    finds_steps: bool
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         feasts = self.calendar.remove(past, horizon)
-        return feasts.followed_by(remove_all([LatestShift(), StrayValues(feasts.factor)], feasts.usual, horizon))
+        later: list[Effect] = [LatestShift(), StrayValues(feasts.factor), *[LastingSteps()] * self.finds_steps]
+        return feasts.followed_by(remove_all(later, feasts.usual, horizon))
 
 
 def cleaning_for(model: Model, calendar: Mapping[str, Array]) -> tuple[Effect, ...]:
-    return (Cleaning(LearnedCalendar(calendar, model.feasts)),) if model.needs_cleaning else ()
+    return (Cleaning(LearnedCalendar(calendar, model.feasts), model.detects_shocks),) if model.needs_cleaning else ()
 
 
 def forecast_cleaned(model: Model, past: Panel, future: Future, seed: int) -> tuple[Forecast, Removal]:

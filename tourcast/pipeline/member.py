@@ -65,7 +65,8 @@ def removed_for(model: Model, past: Panel, setup: Setup) -> Removal:
         for name, values in past.drivers.items()
         if name in model.drivers_needed(past) and is_elastic(model, past, name)
     }
-    return remove_all([*effects_for(model, past, calendar, setup, drivers), *cleaning_for(model, calendar)], past, 1)
+    cleaning = cleaning_for(setup.heeded_by(model), calendar)
+    return remove_all([*effects_for(model, past, calendar, setup, drivers), *cleaning], past, 1)
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Member:
         if not model.ignore_shocks:
             explained = notice_for(past, explained_by_drivers(past, model, setup), "shock_explained")
             removal = replace(removal, notices=removal.notices + explained)
-        return cls(model, past, setup, calendar, drivers, removal, extend)
+        return cls(setup.heeded_by(model), past, setup, calendar, drivers, removal, extend)
 
     @cached_property
     def usual(self) -> Panel:

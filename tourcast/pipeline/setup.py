@@ -37,6 +37,11 @@ class Setup:
     def detects_for(self, model: Model) -> bool:
         return self.detect_shocks and model.detects_shocks and not model.ignore_shocks
 
+    def heeded_by(self, model: Model) -> Model:
+        """The model, with its own search for what is undeclared turned off if the spec's is."""
+        is_off = model.detects_shocks and not self.detects_for(model)
+        return model.model_copy(update={"detect_shocks": False}) if is_off else model
+
     def at_origin(self, past: Panel) -> Self:
         """For a forecast from earlier in the data, without what the spec knows of later years."""
         return replace(self, long_run_growth=(), shocks=tuple(shock.as_seen_by(past) for shock in self.shocks))
