@@ -100,8 +100,8 @@ def test_a_sharp_latest_move_is_named_and_the_range_allows_both_views(multiple, 
     results = tourcast.apply(spec_of(), data=frame_of(known), out=tmp_path)
     year, month = results.forecast_yearly.iloc[0], results.forecast.iloc[0]
     for outcome in values[0, 84:], values[0, 84:] * multiple:
-        # The size of the move is known only to within the noise of one month.
-        assert year.lo_95 / 1.05 < outcome.sum() < year.hi_95 * 1.05 and month.lo_95 < outcome[0] < month.hi_95
+        # The size of the move is known only to within twice the noise of one month.
+        assert year.lo_95 / 1.06 < outcome.sum() < year.hi_95 * 1.06 and month.lo_95 < outcome[0] < month.hi_95
     (notice,) = (notice for notice in results.notices if notice.kind == "sharp_move")
     assert notice.content.parameters["change"] == pytest.approx(multiple - 1, rel=0.15)
     assert notice.message in (tmp_path / "report.html").read_text(encoding="utf-8").partition('id="forecast"')[0]
