@@ -296,3 +296,11 @@ def test_a_series_with_hardly_any_errors_to_go_by_has_the_range_of_a_typical_one
     for data in (table, table.iloc[-22:, 4:]):
         results = run(data)
         assert (ahead(results, "hi_80") / ahead(results, "lo_80")).iloc[:, :4].min().min() > 1.5
+
+
+@pytest.mark.parametrize("until", ["2025-09", "2025-Q3"])
+def test_weeks_until_a_month_that_ends_on_a_tuesday_finish_it(until):
+    table, targets = days("2024-07-01", "2025-06-15", count=1)[0], {"end": {"period": until, "at_least": 1}}
+    results = run(table, {"frequency": "weekly"}, forecast={"until": until}, targets=targets)
+    assert results.forecast["period"].iloc[-1] == "2025-W40"
+    assert results.forecast_monthly["period"].iloc[-1] == "2025-09"

@@ -1,5 +1,6 @@
 """The whole spec."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
@@ -67,7 +68,7 @@ class ForecastSettings(Settings):
 
     def periods_after(self, panel: Panel) -> int:
         if self.until:
-            return self.until.last(panel.timeline) + 1 - panel.stop
+            return math.ceil(panel.timeline.extent(self.until).stop) - panel.n_periods
         return self.horizon or {DAILY: 91, WEEKLY: 52}.get(panel.timeline.frequency, max(2 * panel.per_year, 5))
 
 
