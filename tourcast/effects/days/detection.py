@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tourcast.core.arrays import any_in_row, by_cycle, has_values, mean, median, padded, ratio, trailing_mean
+from tourcast.core.arrays import Array, any_in_row, by_cycle, has_values, mean, median, padded, ratio, trailing_mean
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import WEEK, WEEKLY
 from tourcast.effects.days.months import Months
@@ -45,8 +45,12 @@ def _in_weeks(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
     usual = np.fmax(
         np.fmax(before, after), np.where(np.arange(first, stop) + year >= weeks.shape[1], latest, 0) * (first < year)
     )
-    share = ratio(smooth[:, first:stop], np.where(usual > _OFF_SEASON * mean(usual)[:, None], usual, np.nan))
-    struck = (share < _STRUCK).sum(axis=1) >= min(2 * _WEEKS_SMOOTHED, max((stop - first) // 8, 1))
+    # One with no year before may still be far below the few calm weeks. It takes more to prove that than to date it.
+    surely, share = (
+        _share(smooth[:, first:stop], np.fmax(usual, np.where(np.isnan(before), least[:, None], 0)))
+        for least in _from_calm_weeks(weeks, first)
+    )
+    struck = (surely < _STRUCK).sum(axis=1) >= min(2 * _WEEKS_SMOOTHED, max((stop - first) // 8, 1))
     free = np.ones(past.n_series, dtype=bool)
     if not struck.any():
         return []
@@ -60,3 +64,18 @@ def _in_weeks(past: Panel, declared: Sequence[Episode]) -> list[Episode]:
     start, end = max((first + low[0] - _WEEKS_SMOOTHED // 2) * week, span.start, 0), (first + low[-1] + 1) * week
     end = past.n_periods if past.n_periods - end < week else end
     return [Episode(series, int(start), int(end), span.stop)] if any_in_row(struck & free) else []
+
+
+def _share(weeks: Array, usual: Array) -> Array:
+    return ratio(weeks, np.where(usual > _OFF_SEASON * mean(usual)[:, None], usual, np.nan))
+
+
+def _from_calm_weeks(weeks: Array, first: int) -> tuple[Array, Array]:
+    """For each series, the least that an unseen time of year would surely have brought, and probably. The weeks before
+    the pandemic may have been its high season: a year later they are back if so, and far down if it was struck."""
+    year = WEEKLY.season_length
+    calm = weeks[:, max(first - year, 0) : first]
+    later = padded(weeks, after=year)[:, max(first, year) : first + year]
+    kept = ratio(mean(later + 0 * calm), mean(calm + 0 * later))
+    least = np.where(kept >= _LOW, 0, _LOW * mean(calm))
+    return least * np.where(np.isnan(kept), _STRUCK, 1), least
