@@ -18,7 +18,7 @@ _COST = 30  # of a move, in twice the logarithm of the likelihood
 _SPELLS = (1, 2, 3, 4, 6)  # the weeks that one lasts. A longer one is found as two steps.
 _CHANGES = (1, 4, 8, 13)  # the weeks that a lasting change takes
 _MOST_MOVES = 8
-_WEEKS_ROUND = 3  # on either side of a step, by which its day is found
+WEEKS_ROUND = 3  # on either side of a step, by which its day is found
 _SEASON_MOVES = 2  # weeks by which a season may start earlier or later than the year before
 _YEAR = WEEKLY.season_length
 
@@ -134,7 +134,7 @@ def _dated(move: Move, periods: Array, known: Array) -> tuple[int, int]:
 
 def _day_of_step(periods: Array, known: Array, at: int, size: float) -> int:
     """The first period after a step between the known weeks `at` - 1 and `at`."""
-    near, per_week = known[max(at - _WEEKS_ROUND, 0) : at + _WEEKS_ROUND], periods.shape[1]
+    near, per_week = known[max(at - WEEKS_ROUND, 0) : at + WEEKS_ROUND], periods.shape[1]
     values, is_after = periods[near].ravel(), np.repeat(near >= known[at], per_week)
     positions = (near[:, None] * per_week + np.arange(per_week)).ravel()
     before = values - median(values - size * is_after)

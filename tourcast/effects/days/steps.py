@@ -7,8 +7,9 @@ import numpy as np
 from tourcast.core.arrays import mean
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
+from tourcast.core.timeline import WEEK
 from tourcast.effects.base import Removal, Replaced
-from tourcast.effects.days.step_search import Move, moves_in
+from tourcast.effects.days.step_search import WEEKS_ROUND, Move, moves_in
 from tourcast.effects.outliers import MOVES_NAMED
 from tourcast.models.calendar import Calendar
 from tourcast.models.days.process import one_thread
@@ -43,7 +44,7 @@ class Steps:
             elif age < _DAYS_TO_FOLLOW and (length > 1 or abs(move.size) < _BEYOND_WEATHER):
                 other[move.row] += move.size
             else:
-                steps.append(move)
+                steps += [move] * (not _borders_a_shock(move, past))
                 factor[move.row, :now] *= np.exp(move.course(np.arange(now)) - move.size)
                 other[move.row] -= move.size * undone * (age < _DAYS_TO_BELIEVE)
         values, is_unsure = np.where(hidden, np.nan, past.values), other.any(axis=1, keepdims=True)
@@ -55,6 +56,15 @@ class Steps:
             notices=_notices(past, steps),
             alternative=np.where(is_unsure, np.exp(other), np.nan) if is_unsure.any() else None,
         )
+
+
+def _borders_a_shock(move: Move, past: Panel) -> bool:
+    """Such a move is the way in or out of the shock, or what it left behind. That is no news, and has no date."""
+    if past.estimated is None:
+        return False
+    reach = WEEKS_ROUND * WEEK // past.timeline.frequency.days
+    near = move.row, slice(max(move.first - reach, 0), move.stop + reach)
+    return bool((past.estimated[near] & np.isnan(past.values[near])).any())
 
 
 def _notices(past: Panel, steps: list[Move]) -> tuple[Notice, ...]:
