@@ -124,3 +124,47 @@ def test_a_stated_recovery_from_a_long_shock_is_followed_from_the_latest_level()
     shock = {"from": "2020-03-15", "to": "2021-06-30", "recovery": {"half_life": 30, "ceiling": "80%"}}
     share = (ahead(run(table, shocks={"covid": shock}, forecast=YEAR)) / usual)["s0"]
     assert list(share[["2021-06-30", "2021-07-30", "2022-05-01"]]) == pytest.approx([0.45, 0.625, 0.8], rel=0.08)
+
+
+def test_a_quick_climb_with_no_calm_year_before_it_does_not_inflate_the_season():
+    def reopening(dates):
+        return 1 - 0.5 ** ((dates - pd.Timestamp("2023-01-08")).days.to_numpy().clip(0) / 15)
+
+    table, truth = scaled(reopening, "2021-01-01", "2024-01-31")
+    made = ahead(run(table, forecast={"horizon": 182}))
+    assert list(made.sum()) == pytest.approx(list(truth.loc[made.index].sum()), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("begins", "first", "last", "left", "is_declared"),
+    [("2019-01-01", "2020-03-15", "2021-06-07", 0.7, False), ("2019-10-01", "2020-10-01", "2021-02-28", 0.4, True)],
+)
+def test_what_a_shock_left_behind_is_no_news_but_a_later_step_is(begins, first, last, left, is_declared):
+    table, _ = scaled(step(first, left), begins, "2023-09-30")
+    table.loc[first:last] *= 0.2
+    table.loc["2023-07-20":, "s1"] *= 0.5
+    results = run(table, shocks={"closure": {"from": first, "to": last}} if is_declared else {})
+    assert [each.parameters["period"] for each in results.notices if each.kind == "step_found"] == ["2023-07-20"]
+
+
+@pytest.mark.parametrize("recovery", [{"ceiling": "100%"}, {"half_life": 10}])
+def test_a_stated_recovery_that_is_long_over_leaves_the_forecast_alone(recovery):
+    table, _ = scaled(step("2024-07-10", 0.7 if "half_life" in recovery else 1.4), "2023-01-02", count=1)
+    shock = {"from": "2023-09-01", "to": "2023-09-09"}
+    plain, stated = (ahead(run(table, shocks={"storm": shock | more})) for more in ({}, {"recovery": recovery}))
+    assert stated.to_numpy() == pytest.approx(plain.to_numpy())
+
+
+@pytest.mark.parametrize("last", ["2020-12-31", "2021-03-17"])
+def test_the_pandemic_is_found_from_a_few_calm_weeks_before_it(last):
+    def course(dates):
+        return np.interp((dates - pd.Timestamp("2020-03-15")).days, (-1, 0, 60, 120, 365), (1, 0.05, 0.05, 0.4, 0.5))
+
+    results = run(scaled(course, "2020-01-01", last)[0])
+    assert "step_found" not in notice_kinds(results)
+    assert "2020-03-01" < results.changes.query("reason == 'shock'")["period"].min() < "2020-03-22"
+
+
+def test_a_winter_resort_that_was_back_a_year_later_had_no_pandemic():
+    table, _ = scaled(lambda dates: np.where(dates.month.isin([12, 1, 2, 3]), 1, 0.2), "2020-01-01", "2021-03-17")
+    assert "shock_detected" not in notice_kinds(run(table))

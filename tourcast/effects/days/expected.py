@@ -19,8 +19,8 @@ from tourcast.models.guard import guarded
 
 def effects_on_days(model: Model, shocks: tuple[Shock, ...], detect: bool) -> list[Effect]:
     """Only `auto` is spared the zeros of closures, and the steps that the spec does not declare."""
-    holidays = model.features.holidays
-    effects: list[Effect] = [DayShocks(shocks, detect, partial(expected_days, holidays=holidays, has_shocks=False))]
+    expected = partial(expected_days, holidays=model.features.holidays, has_shocks=False)
+    effects: list[Effect] = [DayShocks(shocks, detect, model.features, expected)]
     return effects + _for_auto(model.features, detect) * isinstance(model, Auto)
 
 

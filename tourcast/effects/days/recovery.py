@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, carry_both_ways, latest_seen
+from tourcast.core.arrays import Array, carry_backward, carry_forward, latest_seen
 from tourcast.core.panel import Panel
 from tourcast.effects.base import Effect, remove_all
 from tourcast.effects.closures import BeforeOpening, ClosedSeasons
+from tourcast.effects.days.first_climb import borne_out, doubt_of_season
 from tourcast.effects.days.months import Months
 from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.episodes import Episode
+from tourcast.models.calendar import Calendar
 
 _MONTHS_TO_SETTLE = 240
 _DEEP = np.log(0.5)  # against its ceiling
@@ -48,7 +50,7 @@ class Climb:
     """The series whose climb is not yet left to the model of days."""
 
     @classmethod
-    def of(cls, months: Months, episodes: Sequence[Episode], horizon: int) -> Self:
+    def of(cls, months: Months, episodes: Sequence[Episode], horizon: int, calendar: Calendar) -> Self:
         (count, now), known = months.past.values.shape, [months.in_months(episode) for episode in episodes]
         effects: list[Effect] = [BeforeOpening(), ClosedSeasons(hidden=True), _KnownShocks((), False, known=known)]
         made = remove_all(effects, months.panel, _MONTHS_TO_SETTLE)
@@ -60,20 +62,39 @@ class Climb:
         # Until then, a month that is only partly clear of the shock is left out whole.
         deep = np.where(weight == 1, made.disturbed, down & ~window)
         down |= deep
-        logs = logs * weight
-        # A border can open overnight, so the months before it say nothing of the days after.
-        after = carry_both_ways(np.where(np.pad(down, ((0, 0), (0, _MONTHS_TO_SETTLE))), np.nan, logs))
         is_down = deep[:, months.holding] | inside(episodes, months.past)
+        course = _by_period(logs, down, is_down, months)
+        doubt = months.joined(np.pad(made.doubt, ((0, 0), (months.count, 0))), horizon)[:, now:]
+        begun = np.maximum.accumulate(is_down, axis=1)
+        has_past = ((months.past.values > 0) & ~begun).sum(axis=1) >= months.past.per_year
+        rows = (weight[:, 0] > 0) & ~(has_past | is_stated | is_down[:, -1])
+        if rows.any():
+            clear = months.past.with_values(np.where(is_down, np.nan, months.past.values)).select(rows)
+            gap = ((logs[:, -1:] - course).clip(0) * (begun & ~is_down))[rows]
+            shown = borne_out(clear, gap, calendar)
+            course[rows] += gap - shown
+            doubt[rows] = np.hypot(doubt[rows], doubt_of_season(shown, months.past.per_year, horizon))
         return cls(
-            np.exp(np.where(is_down, months.joined(logs, 0), months.joined(after, 0))),
+            np.exp(course * weight),
             is_down,
             (down if made.usual.estimated is None else made.usual.estimated)[:, months.holding],
-            np.exp(logs[:, -1]),
+            np.exp(logs[:, -1] * weight[:, 0]),
             np.fmax.reduce([np.full(count, np.nan), *(each.half_life for each in made.shocks)]) * months.length,
-            months.joined(np.pad(made.doubt * weight, ((0, 0), (months.count, 0))), horizon)[:, now:],
+            doubt * weight,
             np.zeros(count, dtype=bool) if made.alternative is None else made.alternative[:, 0] > 0,
             weight[:, 0] == 1,
         )
+
+
+def _by_period(logs: Array, down: Array, is_down: Array, months: Months) -> Array:
+    """A border can shut or open overnight, so the days beside it follow the clear months on their own side. `down` is
+    over months, and `is_down` over the periods of the data."""
+    clear = months.joined(np.where(np.pad(down, ((0, 0), (0, _MONTHS_TO_SETTLE))), np.nan, logs), 0)
+    course = months.joined(logs, 0)
+    for carry in (carry_forward, carry_backward):
+        carried = carry(np.where(is_down, np.inf, clear))
+        course = np.where(np.isfinite(carried), carried, course)
+    return course
 
 
 def inside(episodes: Sequence[Episode], past: Panel) -> Array:

@@ -14,11 +14,13 @@ from tourcast.effects.days.recovery import Climb, inside
 from tourcast.effects.shocks.detection import detection_notice, episodes_of
 from tourcast.effects.shocks.episodes import Episode
 from tourcast.effects.shocks.settings import Shock
+from tourcast.models.calendar import Calendar
 
 _DAYS_TO_SHOW_LEVEL = 14
 _DAYS_TO_FIT = 28
 _LONG = 91  # days, from which months can show a shock and the climb out of it
-_YEARS_IF_STATED = 5  # for which a stated recovery is followed after its window
+_HALF_LIVES = 5  # after which a stated recovery is over, and the data shows where it led
+_YEARS_IF_STATED = 5  # for which one is followed at most
 _SHUT = 1e-3  # a share
 _DOUBT = 0.5  # of the way to the ceiling
 _LEAST_DOUBT = 0.1  # the same, as if so much of the way had been gone
@@ -51,6 +53,7 @@ class _Course:
 class DayShocks:
     declared: tuple[Shock, ...]
     detect: bool
+    calendar: Calendar
     expected: Callable[[Panel, int], Array]
     """The forecast of a past that has no shocks in it."""
 
@@ -66,7 +69,7 @@ class DayShocks:
         the brief shocks."""
         now, recent = past.n_periods, _DAYS_TO_SHOW_LEVEL // past.timeline.frequency.days
         calm = past.with_values(np.where(others, np.nan, past.values))
-        climb = Climb.of(Months(calm), episodes, horizon)
+        climb = Climb.of(Months(calm), episodes, horizon, self.calendar)
         hidden = _but_for_a_start(past, climb.down)[0]
         is_fresh, share = any_in_row(hidden[:, -recent:]), climb.share[:, -1].copy()
         hidden[is_fresh, -recent:] = True
@@ -118,10 +121,9 @@ class DayShocks:
     def _course(self, episode: Episode, past: Panel, usual: Panel, horizon: int) -> _Course:
         now, year, length = past.n_periods, past.per_year, past.timeline.frequency.days
         shock, recovery = self._shock(episode, past), episode.recovery
-        is_stated, is_fresh = (
-            bool(recovery.ceiling or recovery.half_life),
-            (now - episode.stop) * length < _DAYS_TO_SHOW_LEVEL,
-        )
+        since, half_life = now - episode.stop, shock.half_life_on(past)
+        is_fresh = since * length < _DAYS_TO_SHOW_LEVEL
+        is_stated = bool(recovery.ceiling or recovery.half_life) and (is_fresh or since < _HALF_LIVES * half_life)
         # Long after a brief shock, a gap to the old forecast is that forecast's own error.
         followed = int(np.clip(2 * (episode.stop - episode.first), _DAYS_TO_SHOW_LEVEL // length, year))
         stop = min(episode.stop + (_YEARS_IF_STATED * year if is_stated else followed), now + horizon)
@@ -138,7 +140,7 @@ class DayShocks:
             past.start + episode.stop - 1,
             without,
             ceiling,
-            np.where(episode.series, shock.half_life_on(past), np.nan),
+            np.where(episode.series, half_life, np.nan),
             whole_panel=bool((episode.series | ~has_values(past.values[:, : episode.stop])).all()),
         )
         lasts_until = max(past.timeline.span(shock.to).stop, now) if shock.to else now

@@ -96,8 +96,11 @@ class Weeks:
         """Less the weeks that end in a period of the mask `hidden`, which is series × past."""
         if hidden is None:
             return self
-        ends = hidden.shape[1] - 1 - self.periods.shape[2] * np.arange(self.logs.shape[1])[::-1]
-        return replace(self, logs=np.where(hidden[:, ends], np.nan, self.logs))
+        return replace(self, logs=np.where(hidden[:, self.ends(hidden.shape[1])], np.nan, self.logs))
+
+    def ends(self, now: int) -> Array:
+        """The position of each week's last period, in data of the length `now`."""
+        return now - 1 - self.periods.shape[2] * np.arange(self.logs.shape[1])[::-1]
 
     def groups(self) -> Iterator[tuple[Array, Array]]:
         """The series that have about the same weeks, and those weeks."""
