@@ -94,14 +94,14 @@ def test_a_late_series_is_estimated_from_the_others_and_its_year_says_so(now):
 
 @pytest.mark.parametrize("multiple", [0.2, 0.6, 2.5])
 def test_a_sharp_latest_move_is_named_and_the_range_allows_both_views(multiple, tmp_path):
-    values = seasonal(1, 8)
+    values = seasonal(1, 9)[:, 6:-6]
+    assert values[0, 83] > values[0, 71:83].mean()  # a rise in a quiet month is not carried to the others in full
     known = values[:, :84].copy()
     known[0, -1] *= multiple
     results = tourcast.apply(spec_of(), data=frame_of(known), out=tmp_path)
     year, month = results.forecast_yearly.iloc[0], results.forecast.iloc[0]
     for outcome in values[0, 84:], values[0, 84:] * multiple:
-        # The size of the move is known only to within twice the noise of one month.
-        assert year.lo_95 / 1.06 < outcome.sum() < year.hi_95 * 1.06 and month.lo_95 < outcome[0] < month.hi_95
+        assert year.lo_95 < outcome.sum() < year.hi_95 and month.lo_95 < outcome[0] < month.hi_95
     (notice,) = (notice for notice in results.notices if notice.kind == "sharp_move")
     assert notice.content.parameters["change"] == pytest.approx(multiple - 1, rel=0.15)
     assert notice.message in (tmp_path / "report.html").read_text(encoding="utf-8").partition('id="forecast"')[0]
