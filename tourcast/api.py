@@ -72,7 +72,7 @@ def apply(
     try:
         if folder:
             _check_folder(folder, planned.spec, label)
-        release_unused()
+        release_unused(planned.panel.values.size)
         outcome = run_steps(
             planned.steps,
             cache=Cache(folder / CACHE) if folder and cache else None,
@@ -80,7 +80,7 @@ def apply(
             cluster=cluster,
             progress=progress,
         )
-        release_unused()
+        release_unused(planned.panel.values.size)
         results = Results(planned, outcome, time.perf_counter() - started)
         if folder:
             results.run |= {"label": label, **source_record(planned.spec, data, folder)}
@@ -110,7 +110,7 @@ def _write(results: Results, folder: Path) -> None:
         write_csv(history(results, coded=True) if name == "history" else getattr(results, name), file)
 
     writers = {f"{name}.csv": partial(write_table, name) for name in results.table_names}
-    release_unused()
+    release_unused(results.panel.values.size)
     writers |= {name: partial(write, results) for name, write in writers_for(results.spec.report).items()}
     results.notices += tuple(publish(folder, writers, results.run))
     results.folder = folder

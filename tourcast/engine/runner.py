@@ -68,7 +68,7 @@ def _workers(steps: list[Step], jobs: int | None, cluster: str | None) -> Abstra
     if shared and all(step.labour == "arrays" for step in shared):
         return threads(size) if (size := cores_for(jobs)) > 1 else nullcontext()
     in_blocks = _cost([step for step in shared if step.labour == "series"])
-    if max(sum(map(_cost, tasks[1:])), in_blocks) <= WORTH_WORKERS:
+    if max(sum(map(_cost, tasks[1:])), in_blocks / 2) <= WORTH_WORKERS:
         return nullcontext()
     size = cores_for(jobs) if in_blocks else min(cores_for(jobs), len(tasks))
     return process_pool(size) if size > 1 else nullcontext()
