@@ -16,7 +16,7 @@ from daily import forecast_of
 from daily_cuts import Cut, places
 from harness import SHARED
 
-_MONTHS_SKIPPED, _DAYS, _LEAST_DAYS = 6, 550, 215
+_NEAR, _FAR, _DAYS, _LEAST_DAYS = slice(6), slice(6, 18), 550, 215
 _ORIGINS = {"US": ("2020-06", 2), "HK": ("2023-04", 4), "Chicago": ("2003-03", 11), "bicycles": ("2012-06", 5)}
 """For each source, the first month that the data is cut after, and the months between cuts."""
 _ERAS = {"US": {2020: "2020", 2022: "2021-22", 9999: "from 2023"}, "HK": {2023: "2023", 9999: "from 2024"}}
@@ -38,11 +38,11 @@ def far_cuts() -> Iterator[Cut]:
             yield Cut(f"{source} {era}".strip(), place, table[:origin].tail(7 * 365), table[origin:][1 : _DAYS + 1])
 
 
-def months_of(cut: Cut, with_monthly: bool) -> pd.DataFrame:
+def months_of(cut: Cut, with_monthly: bool, months: slice) -> pd.DataFrame:
     """A row for each series and month that is scored."""
     by_month = cut.outcome.groupby(cut.outcome.index.to_period("M"))
     sums = by_month.sum().where(by_month.count().eq(by_month.size().index.days_in_month, axis=0))
-    actual = sums[_MONTHS_SKIPPED:18].rename(index=str).unstack().dropna()
+    actual = sums[months].rename(index=str).unstack().dropna()
     made = forecast_of(cut, _DAYS).forecast_monthly.set_index(["series", "period"]).reindex(actual.index)
     rows = pd.DataFrame(
         {"actual": actual, "auto": made["forecast"], "held": actual.between(made["lo_80"], made["hi_80"])}
@@ -53,8 +53,8 @@ def months_of(cut: Cut, with_monthly: bool) -> pd.DataFrame:
     return rows.assign(origins=cut.name, series=f"{id(cut.place)} " + rows["series"])
 
 
-def scores(with_monthly: bool = False) -> pd.DataFrame:
-    rows = pd.concat(months_of(cut, with_monthly) for cut in far_cuts()).set_index(["origins", "series"])
+def scores(with_monthly: bool = False, months: slice = _FAR) -> pd.DataFrame:
+    rows = pd.concat(months_of(cut, with_monthly, months) for cut in far_cuts()).set_index(["origins", "series"])
 
     def against_actuals(values: pd.Series) -> pd.Series:
         sums = [each.groupby(["origins", "series"], sort=False).sum() for each in (values, rows["actual"])]
@@ -91,9 +91,11 @@ def without_each_source() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--settings", action="store_true")
+    parser.add_argument("--near", action="store_true", help="score the first six months instead")
+    options = parser.parse_args()
     if not (SHARED / "data").is_dir():
         sys.exit("Skipped: ../shared/data is absent.")
-    if parser.parse_args().settings:
+    if options.settings:
         without_each_source()
     else:
-        print(scores(with_monthly=True).to_string(float_format="{:.1%}".format))
+        print(scores(True, _NEAR if options.near else _FAR).to_string(float_format="{:.1%}".format))
