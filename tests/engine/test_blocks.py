@@ -81,12 +81,9 @@ def test_threads_give_the_same_numbers_as_one_core_and_blocks_as_one_array(monke
     assert alone.forecast[numbers].to_numpy() == pytest.approx(whole.forecast[numbers].to_numpy(), rel=1e-4)
 
 
-def process_of(item):
-    return os.getpid()
-
-
 def one_step():
-    return {"here": os.getpid(), "blocks": list(apart(process_of, range(4)))}
+    # A lambda travels whole, where a function of this file would need the worker to import the tests.
+    return {"here": os.getpid(), "blocks": list(apart(lambda _: os.getpid(), range(4)))}
 
 
 @two_cores
