@@ -27,9 +27,10 @@ _PUSH = 0.35  # of the gap, for each unit of depth
 _PUSH_IN_WINDOW = 0.13  # and anywhere inside the window of a deep shock
 _PUSH_IN_FALL = 5  # times as much on the way down, so that the fall is all gap and none of it level
 _NOISE_BY_DEPTH = 1.0
+_MOST_LATE_NOISE = 0.25  # that depth adds in the last quarter, since the forecast must start from where demand is
 _SEASON_CHANGE = 0.01  # of the season's variance, in a year
 _TYPICAL_NOISE, _LOW_NOISE = 0.07, 0.04  # of one month. A series with less than the latter also climbs smoothly.
-_BOTTOM = 0.85  # of its greatest depth. Until a series leaves that, the gap does not start to close.
+_BOTTOM = 0.9  # of the most visitors that it has lacked. Until a series leaves that, the gap does not start to close.
 _CALM, _SETTLED = 0.7, 0.15  # the depths below which a period shows the usual noise, and is as good as normal
 _YEARS_TO_SETTLE = 1.0  # after that
 _HELD_UP = 0.9  # of the year before
@@ -81,7 +82,8 @@ class _Disturbance:
             lasting = episode.lasting_fall(logs[rows], year)
             shift_variance[rows, episode.first] += _SHIFT**2 * _missing(deepest[:, 0]) + np.square(lasting)
             begun = episode.first <= position
-            falling[rows] |= begun & (position <= latest_seen(own >= np.maximum(_BOTTOM * deepest, _SETTLED))[:, -1:])
+            is_low = (own >= _SETTLED) & (_missing(own) >= _BOTTOM * _missing(deepest))
+            falling[rows] |= begun & (position <= latest_seen(is_low)[:, -1:])
             last = np.maximum(latest_seen(own > _SETTLED)[:, -1:], episode.stop - 1)
             unsettled[rows] |= begun & (position <= last + _YEARS_TO_SETTLE * year)
         return cls(depth, shift_variance, push, falling, unsettled)
@@ -97,10 +99,12 @@ class _Disturbance:
         # Whole years cannot show the shape of a climb, so inside a window they say nothing of where it ends.
         free = self.falling | ((self.window_push > 0) & (year == 1))
         push = np.hypot(_PUSH * moving, self.window_push) * np.where(free, _PUSH_IN_FALL, roughness)
+        blur, late = _NOISE_BY_DEPTH * felt, slice(-max(year // 4, 1), None)
+        blur[:, late] = np.minimum(blur[:, late], _MOST_LATE_NOISE)
         return Variances(
             level=(np.square(np.minimum(_WANDER, 3 * noise)) / year + self.shift_variance).T,
             gap=np.square(push).T,
-            noise=(np.square(noise) + np.square(_NOISE_BY_DEPTH * felt * roughness)).T * year / 12,
+            noise=(np.square(noise) + np.square(blur * roughness)).T * year / 12,
             season=swing,
             season_change=swing * _SEASON_CHANGE / year,
         )

@@ -56,8 +56,10 @@ class Recovered:
                     stated = episode.recovery.ceiling / np.exp(growth[:, -1])
                     ceiling = np.where(episode.series & has_past, stated, ceiling)
         latest, steps = np.exp(past[:, -1:]), np.arange(1, horizon + 1)
+        # Whoever states a quick recovery knows that it is starting.
+        from_rest = (course.is_at_bottom & (half_life >= course.half_life))[:, None]
         closed, after_wait = (
-            1 - 0.5 ** (each / half_life[:, None]) for each in (steps, (steps - wait[:, None]).clip(0))
+            1 - gap_left(each / half_life[:, None], from_rest) for each in (steps, (steps - wait[:, None]).clip(0))
         )
         ahead, at_once = (latest + (ceiling[:, None] - latest) * each for each in (after_wait, closed))
         speed = _SPEED_DOUBT * np.log(at_once / latest) * np.sqrt(1 - after_wait)  # a declared end may be wrong
@@ -83,6 +85,12 @@ class Recovered:
         before = self.shift[:, episode.first - 1] if episode.first else 0
         in_the_end = self.ceiling * np.exp(self.growth[:, -1])
         return np.where(is_overtaken, np.exp(self.shift[:, until - 1]), in_the_end) / np.exp(before)
+
+
+def gap_left(half_lives: Array, from_rest: Array) -> Array:
+    """The share of a gap that is still open after so many half-lives. A climb that has not begun gathers speed through
+    the first of them: at full speed from the start, a shut market would multiply in a month."""
+    return 0.5 ** np.where(from_rest & (half_lives < 1), np.square(half_lives) * (2 - half_lives), half_lives)
 
 
 def path_without(course: Course, episode: Episode, episodes: Sequence[Episode], length: int, year: int) -> Array:
