@@ -4,9 +4,11 @@ import json
 import subprocess
 import sys
 
+import day_support
 import pandas as pd
 import pytest
-from support import ROOT, cli, cli_process
+import yaml
+from support import ROOT, cli, cli_process, spec_of
 
 from tourcast.runs.csv_files import read_csv
 
@@ -35,6 +37,26 @@ def test_the_main_job_runs_from_any_folder_and_plan_knows_the_cache(tmp_path, tu
     pd.testing.assert_frame_equal(written, turkiye.forecast, check_exact=True)
     assert pd.read_csv(out / "history.csv").query("period == 2021").value.sum() == 23_940_020
     assert " 0 to run" in cli("plan", MAIN, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("frequency", ["daily", "weekly", "monthly", "quarterly", "yearly"])
+def test_every_command_takes_every_frequency(tmp_path, frequency):
+    table = day_support.days("2012-01-02" if frequency == "yearly" else "2022-01-03", "2025-12-31")[0]
+    table.iloc[500:560, 0] *= 0.4
+    day_support.rows(table).to_csv(tmp_path / "new.csv", index=False)
+    day_support.rows(table[:"2024"]).to_csv(tmp_path / "old.csv", index=False)
+    spec = spec_of({"frequency": frequency, "totals": True}, data={"path": "new.csv"}, forecast={"until": 2026})
+    (tmp_path / "spec.yaml").write_text(yaml.safe_dump(spec))
+    for *arguments, said in [
+        ("validate", "spec.yaml", frequency),
+        ("plan", "spec.yaml", "forecast: auto"),
+        ("apply", "spec.yaml", "--data", "old.csv", "--label", "earlier", "report.html"),
+        ("apply", "spec.yaml", "report.html"),
+        ("runs", "out/spec", "earlier"),
+        ("diff", "out/spec", "diff.html"),
+    ]:
+        done = cli(*arguments, cwd=tmp_path)
+        assert done.returncode == 0 and said in done.stdout, arguments
 
 
 @pytest.mark.parametrize(

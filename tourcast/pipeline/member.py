@@ -27,6 +27,7 @@ from tourcast.effects.shocks.effect import Shocks
 from tourcast.effects.shocks.settings import inside_any
 from tourcast.models.auto.stated_growth import stated_growth
 from tourcast.models.base import Model
+from tourcast.models.days.model import on_its_data
 from tourcast.pipeline.drivers import DriverInputs, Extend, explained_by_drivers, future_of, is_elastic
 from tourcast.pipeline.setup import Setup
 from tourcast.uncertainty.replay import ReplayPlan, refitted
@@ -59,6 +60,7 @@ def effects_for(
 
 def removed_for(model: Model, past: Panel, setup: Setup) -> Removal:
     """All that would be taken out of the past before a model is fitted, without fitting it."""
+    model = on_its_data(model, past)
     calendar, setup = model.features.calendar_columns(past, 1), setup.narrowed(model, past)
     drivers = {
         name: DriverPath(np.hstack([bridged(values), values[:, -1:]]), values[:, -1:])
