@@ -55,6 +55,22 @@ def test_a_series_at_the_bottom_stays_there_until_its_shock_is_declared_to_end()
     assert points(results) == pytest.approx(values[:, cut : cut + 24], rel=0.12)
 
 
+@pytest.mark.parametrize("stalled_at", [0.001, 0.05, 0.15])
+def test_a_market_that_has_stalled_far_down_goes_on_from_where_it_is(stalled_at):
+    usual = seasonal(1, 13, noise=0.05)
+    share = np.concatenate([np.ones(START), np.full(20, 0.001), np.full(9, stalled_at)])
+    made = points(run(usual[:, : len(share)] * share, 12, 2010, forecast={"horizon": 4}))
+    assert stalled_at * 0.8 < made[0, 0] / usual[0, len(share)] < stalled_at * 1.4 + 0.015
+
+
+def test_a_slower_recovery_from_the_bottom_is_never_above_a_quicker_one():
+    def made(**recovery):
+        shocks = {"covid": {"from": "2020-03", "recovery": recovery}}
+        return points(run(shocked(1)[0][:, : START + 8], 12, 2010, shocks=shocks, forecast={"horizon": 18}))
+
+    assert (np.diff([made(half_life=24), made(), made(half_life=6)], axis=0) > 0).all()
+
+
 @pytest.mark.parametrize("model", ["ets", "theta", "airline", "pooled"])
 def test_each_member_of_auto_allows_for_an_undeclared_pandemic(model):
     values, _ = shocked()

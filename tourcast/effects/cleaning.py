@@ -13,6 +13,7 @@ from tourcast.effects.calendar import LearnedCalendar
 from tourcast.effects.lasting_steps import LastingSteps
 from tourcast.effects.latest_shift import LatestShift
 from tourcast.effects.outliers import StrayValues
+from tourcast.effects.spells import PassedSpells
 from tourcast.models.base import Model
 from tourcast.models.guard import guarded
 
@@ -20,11 +21,13 @@ from tourcast.models.guard import guarded
 @dataclass(frozen=True)
 class Cleaning:
     calendar: LearnedCalendar
-    finds_steps: bool
+    finds_shocks: bool
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         feasts = self.calendar.remove(past, horizon)
-        later: list[Effect] = [LatestShift(), StrayValues(feasts.factor), *[LastingSteps()] * self.finds_steps]
+        later: list[Effect] = [LatestShift(), StrayValues(feasts.factor)]
+        if self.finds_shocks:
+            later = [PassedSpells(), *later, LastingSteps()]
         return feasts.followed_by(remove_all(later, feasts.usual, horizon))
 
 
