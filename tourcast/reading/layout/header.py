@@ -22,7 +22,11 @@ class Header:
 
     @cached_property
     def names(self) -> list[str]:
-        return [text or column_name(column) for column, text in enumerate(self.texts[self.main])]
+        """A heading that is merged over several rows has its text in only one of them."""
+        names = self.texts[self.main]
+        for row in self._tiers():
+            names = [name or _as_heading(text) for name, text in zip(names, self.texts[row], strict=True)]
+        return [name or column_name(column) for column, name in enumerate(names)]
 
     def find(self, name: str) -> int | None:
         """The column that has this name in any of the rows, or this letter."""
@@ -80,6 +84,18 @@ class Header:
                 level[level == ""] = other[level == ""]
         return levels
 
+    def _tiers(self) -> list[int]:
+        """The other rows that head columns, nearest first. Unlike a title, such a row starts a heading where the row
+        under it does, and unlike a note on the table, it has no empty row between."""
+        tiers, row = [row for row in self.period_rows if row > self.main], self.main
+        while row - 1 in self.texts and any(self.texts[row]):
+            first = next(column for column, text in enumerate(self.texts[row]) if text)
+            row -= 1
+            if row not in self.period_rows and not (self.texts[row][first] and sum(map(bool, self.texts[row])) > 1):
+                break
+            tiers.append(row)
+        return tiers
+
     def _alone_under_period(self) -> Array:
         """The columns that must hold figures, whatever they do hold. One of flags shares its period with another."""
         texts = self.texts[self.main] if self.period_rows else [""] * self.grid.width
@@ -113,3 +129,8 @@ class Header:
             starts[1:] |= level[1:] != level[:-1]
             levels.append(level[columns - span.start])
         return levels
+
+
+def _as_heading(text: str) -> str:
+    """Nothing for a period, a number, or a caption such as `Unit:`, which is about the cells beside it."""
+    return text if any(map(str.isalpha, text)) and not text.endswith(":") and not any_period(text) else ""
