@@ -35,6 +35,33 @@ def test_a_closed_season_stays_closed():
     assert points(run(values))[0, :4].max() == 0
 
 
+@pytest.mark.parametrize("first_year", [2000, 2019, 2020])
+@pytest.mark.parametrize("beside_another", [False, True])
+def test_the_one_blank_winter_between_two_summers_is_forecast_at_zero(first_year, beside_another):
+    values, is_summer = seasonal(1 + beside_another, 2), np.isin(np.arange(24) % 12, range(4, 9))
+    values[0, ~is_summer] = np.nan
+    results = run(values, first_year=first_year, forecast={"horizon": 12})
+    forecast = results.forecast.query("series == 's000'")
+    is_open = forecast.period.str[5:].between("05", "09")
+    assert "season_never_seen" in notice_kinds(results)
+    assert forecast.hi_95[~is_open].max() == 0 and forecast.forecast[is_open].min() > 500
+
+
+def test_the_same_months_of_two_lockdowns_are_no_closed_season():
+    values = seasonal(1, 2)
+    values[0, [3, 4, 15, 16]] = 0
+    assert points(run(values, first_year=2020)).min() > 0
+
+
+def test_a_withheld_month_is_forecast_like_any_other():
+    values = seasonal(1, 10)
+    known = values[:, :108].copy()
+    known[0, [10, 11, 30, 53, 79, 91, 92, 103]] = np.nan  # the last three Augusts, among other gaps
+    results = run(known, forecast={"horizon": 12})
+    assert "season_never_seen" not in notice_kinds(results) and not (results.history.value == 0).any()
+    assert points(results)[0, 7] == pytest.approx(values[0, 115], rel=0.1)
+
+
 def test_a_yearly_stray_zero_is_no_shock():
     values = seasonal(1, 15, 1, noise=0.02)
     clean = points(run(values, 1))

@@ -10,6 +10,7 @@ from tourcast.core.panel import Panel
 from tourcast.core.zeros import before_opening, patchiness
 from tourcast.effects.base import Removal, Replaced
 from tourcast.effects.shocks.episodes import pandemic_span
+from tourcast.reading.assemble.blank_seasons import has_two_summers
 
 _YEARS_CLOSED = 2  # running, in which a season was zero
 _DORMANT = 0.02  # of the best year
@@ -38,7 +39,9 @@ class ClosedSeasons:
         seasons, telling = (by_cycle(1.0 * each, year).swapaxes(1, 2) for each in (values, telling))
         since_open = np.arange(seasons.shape[-1]) > latest_seen(seasons > 0)[..., -1:]
         years = (since_open & (seasons == 0)).sum(axis=-1)
-        closed = (years >= _YEARS_CLOSED) & any_in_row(since_open & (telling > 0))
+        winter, is_no_lockdown = _between_summers(past.values, year)
+        closed = years >= np.where(winter, 1, _YEARS_CLOSED)
+        closed &= any_in_row(since_open & (telling > 0)) | (winter & is_no_lockdown)
         others = np.where(closed[..., None] | np.isnan(seasons), np.nan, seasons == 0)
         by_chance = np.where(patchiness(values, year) > 0, mean(others, axis=(1, 2))[:, None] ** years, 0)
         closed &= ~closed.all(axis=1, keepdims=True) & (by_chance < 5 * _BY_CHANCE)
@@ -74,6 +77,16 @@ class ClosedMarkets:
         return replace(
             _shut(removal, closed[:, None]), alternative=np.where(may_reopen[:, None], np.ones(horizon), np.nan)
         )
+
+
+def _between_summers(values: Array, year: int) -> tuple[Array, Array]:
+    """Series × season: those that were never open, if the others have come round twice. And series × 1: whether the
+    figures start just as those seasons end, which a lockdown would not explain."""
+    seasons = by_cycle(1.0 * values, year).swapaxes(1, 2)
+    was_open = any_in_row(seasons > 0)
+    winter = ~was_open & has_two_summers(was_open[..., None] & ~np.isnan(seasons))
+    before_first = (np.isnan(values).argmin(axis=1, keepdims=True) - 1) % year
+    return winter, np.take_along_axis(winter, before_first, axis=1)
 
 
 def _left_out(past: Panel, horizon: int, zeros: Array, reason: str, notice: str) -> Removal:
