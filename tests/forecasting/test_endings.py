@@ -1,14 +1,16 @@
 """Series that close, stop, come late or move sharply at the end. All the data is synthetic."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import CHEAP, frame_of, metric, notice_kinds, points, run, seasonal, spec_of
+from support import CHEAP, frame_of, metric, notice_kinds, panel_of, points, run, seasonal, spec_of
 
 import tourcast
+from tourcast.effects.roster import Roster
 
 TOTALS = {"totals": True}
 
@@ -59,6 +61,51 @@ def test_two_labels_that_other_series_use_side_by_side_are_not_one_renamed(elsew
     table = frame_of(values).assign(series=np.repeat(list("BCBC"), 96), gate=np.repeat(list("xxyy"), 96)).dropna()
     notices = tourcast.plan(spec_of({"keys": ["series", "gate"]}), data=table).notices
     assert ("renamed" in {notice.kind for notice in notices}) != elsewhere
+
+
+def coming_and_going(per_year, step=1):
+    """A third of 300 markets start late and a third stop early, at multiples of `step`. The first runs throughout."""
+    random = np.random.default_rng(0)
+    values = seasonal(300, 20, per_year) * random.lognormal(0, 2, (300, 1))
+    position = np.arange(values.shape[1])
+    cuts = step * random.integers(1, len(position) // step, (300, 1))
+    values[100:200][position < cuts[100:200]] = np.nan
+    values[200:][position >= cuts[200:]] = np.nan
+    return values
+
+
+def handed_over(values, rows, cut):
+    """With each of the rows going on, from `cut`, in a new row at the end."""
+    heirs, values = values[rows], values.copy()
+    heirs[:, :cut], values[rows, cut:] = np.nan, np.nan
+    return np.vstack([values, heirs])
+
+
+@pytest.mark.parametrize(("per_year", "step"), [(1, 1), (12, 1), (12, 12)], ids=["years", "months", "each January"])
+def test_markets_that_start_and_stop_all_the_time_are_not_renames(per_year, step):
+    roster = Roster.of(panel_of(coming_and_going(per_year, step), per_year))
+    assert not roster.renamed and not roster.split
+
+
+@pytest.mark.parametrize(("old", "new"), [("Turkey", "Türkiye"), ("Czech Republic", "Czechia")])
+def test_a_like_name_shows_a_rename_among_markets_that_start_and_stop(old, new):
+    panel = panel_of(handed_over(coming_and_going(1), [0], 12), 1)
+    assert Roster.of(replace(panel, keys=((old,), *panel.keys[1:-1], (new,)))).renamed == {0: 300}
+
+
+def test_a_market_that_stops_as_the_list_grows_is_not_renamed():
+    values = seasonal(41, 10)
+    values[0, 60:], values[1:, :60] = np.nan, np.nan
+    assert not Roster.of(panel_of(values)).renamed
+
+
+@pytest.mark.parametrize("cuts", [[60] * 12, range(30, 102, 6)], ids=["at once", "one by one"])
+def test_many_renames_in_one_file_are_all_found(cuts):
+    values = seasonal(12, 10, growth=0)
+    values *= 1.6 ** np.arange(12)[:, None] / values.mean(axis=1, keepdims=True)
+    for row, cut in enumerate(cuts):
+        values = handed_over(values, [row], cut)
+    assert Roster.of(panel_of(values)).renamed == {row: row + 12 for row in range(12)}
 
 
 @pytest.mark.parametrize(("per_year", "periods"), [(12, 13), (1, 3)])

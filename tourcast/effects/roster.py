@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from tourcast.core.arrays import Array, any_in_row, padded, ratio, shifted
+from tourcast.core.arrays import Array, any_in_row, ratio, shifted
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import DAILY, WEEK, YEARLY
 from tourcast.effects.base import Removal, Replaced
+from tourcast.effects.successors import successors
 
 _YEARS_LATE, _YEARS_LATE_YEARLY = 1, 2  # beyond which a series has ended
-_SAME_SIZE = 1.5  # a series that takes over from another is within this factor of it
 _SHARE_TO_TRUST = 0.1  # of the visitors, at which the series that have reported count as much as a late one's own trend
 _MOST_DRIFT = 2.0  # of a late series' share of the others, in a year
 
@@ -38,7 +38,7 @@ class Roster:
         last = np.where(any_in_row(seen), panel.n_periods - 1 - seen[:, ::-1].argmax(axis=1), -1)
         if panel.measure.per:  # ratios are all of a size, so only what they multiply can show a new name
             return cls(panel, last, {}, ())
-        return cls(panel, last, *_successors(panel, (panel.values > 0).argmax(axis=1), last))
+        return cls(panel, last, *successors(panel, last))
 
     @cached_property
     def ended(self) -> Array:
@@ -151,61 +151,3 @@ class LateAndRenamed:
         )
         replaced = Replaced.where("late", roster.late, roster.completed) if roster.late.any() else ()
         return Removal.of(past.with_values(values), horizon, replaced=replaced)
-
-
-def _successors(panel: Panel, first: Array, last: Array) -> tuple[dict[int, int], tuple[int, ...]]:
-    """The series that were renamed, and those that were split. A series has taken over from one that stopped about
-    when it started, if they differ in one key and are of a size. The closest in size are paired first."""
-    pairs, split, slack = [], [], max(panel.per_year // 4, 1)
-    for old in np.flatnonzero((last >= 0) & (last < panel.n_periods - 1)).tolist():
-        near = np.flatnonzero(
-            (np.abs(first - last[old] - 1) <= slack) & (first > first[old] + slack) & (last > last[old])
-        )
-        heirs = [
-            new
-            for new in near.tolist()
-            if sum(a != b for a, b in zip(panel.keys[old], panel.keys[new], strict=True)) == 1
-        ]
-        heirs = [new for new in heirs if not _are_both_in_use(panel, old, new, first, last, slack)]
-        heirs = [new for new in heirs if _meets(panel.values[old], panel.values[new], last[old] + 1 - first[new])]
-        pairs += [
-            (apart, old, new) for new in heirs if (apart := _apart(panel, old, [new], last[old] + 1)) < _SAME_SIZE
-        ]
-        if heirs[1:] and _apart(panel, old, heirs, last[old] + 1) < min(
-            [_SAME_SIZE, *(each[0] for each in pairs if each[1] == old)]
-        ):
-            split.append(old)
-    renamed: dict[int, int] = {}
-    for _, old, new in sorted(pairs):
-        if old not in [*renamed, *split] and new not in renamed.values():
-            renamed[old] = new
-    return renamed, tuple(split)
-
-
-def _are_both_in_use(panel: Panel, old: int, new: int, first: Array, last: Array, slack: int) -> bool:
-    """Whether other series show the two labels to be different things, by having both over the same periods."""
-    (at,) = (at for at, (a, b) in enumerate(zip(panel.keys[old], panel.keys[new], strict=True)) if a != b)
-    labels = np.array([key[at] for key in panel.keys], dtype=object)
-    goes_on = (last[labels == labels[old]] > last[old] + slack).any()
-    was_there = (first[(labels == labels[new]) & (last >= 0)] < first[new] - slack).any()
-    return bool(goes_on and was_there)
-
-
-def _meets(old: Array, new: Array, overlap: int) -> bool:
-    """Periods under both names must hold the same visitors. After a gap, one new value proves too little."""
-    if overlap > 0:
-        both = (new > 0) & ~np.isnan(old)
-        return bool(np.allclose(old[both], new[both], rtol=0.05))
-    return bool(overlap == 0 or np.count_nonzero(new > 0) > 1)
-
-
-def _apart(panel: Panel, old: int, heirs: list[int], cut: int) -> float:
-    """The factor between the heirs' first year and the old series' last, as it is or against the other series."""
-    year, values = panel.per_year, padded(panel.values, panel.per_year, 2 * panel.per_year)
-    after, before = (values[:, start : start + year] for start in (cut + year, cut))
-    new = after[heirs].sum(axis=0)
-    both = (new > 0) & ~np.isnan(before[old])
-    others = np.where(np.isnan(after + before), 0, [after, before])[:, :, both].sum(axis=(1, 2))
-    own = ratio(new[both].sum(), before[old, both].sum())
-    sizes = np.array([own, ratio(own, ratio(*others)), ratio(new[0], before[old, -1])])
-    return float(np.fmin.reduce(np.fmax(sizes, ratio(1.0, sizes, otherwise=np.inf))))
