@@ -22,7 +22,7 @@ from tourcast.models.auto.combination import Auto
 from tourcast.pipeline.predict import predict
 from tourcast.pipeline.setup import Setup
 
-SHOCKS, GROWTH = ("downloads", "after 2022"), ("ten years",)
+SHOCKS, STEPS, GROWTH = ("downloads", "after 2022"), ("before 2020", "after 2022"), ("ten years",)
 CANDIDATES = {
     ("effects.shocks.course", "_HALF_LIFE", SHOCKS): (2 / 12, 8 / 12),
     ("effects.shocks.course", "_EVIDENCE", SHOCKS): (0, 1),
@@ -33,6 +33,10 @@ CANDIDATES = {
     ("effects.shocks.course", "_PUSH_IN_WINDOW", SHOCKS): (1e-6, 0.26),
     ("effects.shocks.course", "_NOISE_BY_DEPTH", SHOCKS): (0, 2),
     ("effects.shocks.course", "_SEASON_CHANGE", SHOCKS): (0, 0.04),
+    ("effects.shocks.course", "_BOTTOM", SHOCKS): (0.8, 0.95),
+    ("effects.shocks.course", "_MOST_LATE_NOISE", SHOCKS): (0.1, 1),
+    ("effects.other_years", "_SPREADS", STEPS): (3, 6),
+    ("effects.other_years", "_DEAD_SEASON", STEPS): (0, 0.4),
     ("models.auto.growth", "_TYPICAL", GROWTH): (0.03, 0.05),
     ("models.auto.growth", "_PANEL_SPREAD", GROWTH): (0, 0.06),
     ("models.auto.growth", "_BOOM_KEPT", GROWTH): (0, 0.6),

@@ -30,7 +30,7 @@ _SEASON_DOUBT = 1.5  # times what noise alone would make of a season
 
 class Batched(Model):
     detect_shocks: bool = Field(
-        True, description="Allow for the pandemic, and for other collapses that the spec does not declare."
+        True, description="Allow for the pandemic, and for collapses, spells and steps that the spec does not declare."
     )
 
     feature_fields = ("events", "holidays", "feasts")
