@@ -22,7 +22,7 @@ def test_conditioning_and_replays_match_the_textbook_formula():
     covariance = np.exp(-np.abs(np.subtract.outer(np.arange(70), np.arange(70))) / 9) + 0.2 * np.eye(70)
     logs = random.standard_normal((60, 3)).astype(np.float32)
     factors = factorised(covariance[None, :60, :60].astype(np.float32))
-    process = Conditioned.on(factors, logs, np.full((1, 3), np.inf), block=14)
+    process = Conditioned.on(factors, logs, np.full((1, 3), np.inf), block=14, sway=lambda _: np.zeros(len(logs)))
 
     def expected(origin, stop):
         return (covariance[origin:stop, :origin] @ np.linalg.solve(covariance[:origin, :origin], logs[:origin])).T

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourcast.core.arrays import mean
+from tourcast.core.arrays import Array, mean
+from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.timeline import WEEK
@@ -12,7 +13,10 @@ from tourcast.effects.base import Removal, Replaced
 from tourcast.effects.days.step_search import WEEKS_ROUND, Move, moves_in
 from tourcast.effects.outliers import MOVES_NAMED
 from tourcast.models.calendar import Calendar
+from tourcast.models.days.prior import PRIOR
 from tourcast.models.days.process import one_thread
+from tourcast.models.days.scope import holidays_tried
+from tourcast.models.days.sway import MOST_OF_A_WEEK, Sway
 from tourcast.models.days.weeks import Weeks
 
 _DAYS_TO_FOLLOW, _BEYOND_WEATHER = 11, 0.35
@@ -37,16 +41,15 @@ class Steps:
         factor, hidden = np.ones((past.n_series, now + horizon)), np.zeros(past.values.shape, dtype=bool)
         other, steps = np.zeros((past.n_series, horizon)), []
         undone = 1 - 0.5 ** (np.arange(1, horizon + 1) * length / _DAYS_TO_UNDO)
-        for move in moves:
-            age = (now - move.first) * length
+        for move, age in zip(moves, self._days_shown(moves, past), strict=True):
             if not move.lasts:
                 hidden[move.row, move.first : move.stop] = True
-            elif age < _DAYS_TO_FOLLOW and (length > 1 or abs(move.size) < _BEYOND_WEATHER):
+            elif age < (MOST_OF_A_WEEK if length == 1 and abs(move.size) >= _BEYOND_WEATHER else _DAYS_TO_FOLLOW):
                 other[move.row] += move.size
             else:
                 steps += [move] * (not _borders_a_shock(move, past))
                 factor[move.row, :now] *= np.exp(move.course(np.arange(now)) - move.size)
-                other[move.row] -= move.size * undone * (age < _DAYS_TO_BELIEVE)
+                other[move.row] -= move.size * undone * ((now - move.first) * length < _DAYS_TO_BELIEVE)
         values, is_unsure = np.where(hidden, np.nan, past.values), other.any(axis=1, keepdims=True)
         return Removal.of(
             past.with_values(values),
@@ -56,6 +59,14 @@ class Steps:
             notices=_notices(past, steps),
             alternative=np.where(is_unsure, np.exp(other), np.nan) if is_unsure.any() else None,
         )
+
+    def _days_shown(self, moves: list[Move], past: Panel) -> Array:
+        """For each move, the days since it began, less those on which a holiday can account for it."""
+        names, timeline = self.calendar.holidays, past.timeline
+        sway = Sway.on(timeline, names, holidays_tried(names, self.calendar.feasts, timeline, PRIOR))
+        rows, firsts, sizes = (np.array([getattr(move, name) for move in moves]) for name in ("row", "first", "size"))
+        is_clear = np.abs(sizes[:, None]) > sway.of(floored_log(past.values[rows]))
+        return (is_clear & (np.arange(past.n_periods) >= firsts[:, None])).sum(axis=1) * timeline.frequency.days
 
 
 def _borders_a_shock(move: Move, past: Panel) -> bool:

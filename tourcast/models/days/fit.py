@@ -1,7 +1,8 @@
 """From a past of days or weeks to its forecast and its replays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from tourcast.models.days.groups import groups_of
 from tourcast.models.days.prior import Prior
 from tourcast.models.days.process import Conditioned, extrapolated, factorised
 from tourcast.models.days.scope import first_fitted, holidays_tried
+from tourcast.models.days.sway import Sway
 
 _BLOCK, _STRETCH = 28, 56  # days
 _SERIES_AT_ONCE = 250
@@ -46,7 +48,9 @@ def fit(
     first, length = first_fitted(values, timeline), timeline.frequency.days
     values, now = values[:, first:], len(timeline) - first
     timeline = timeline.between(timeline.start + first, timeline.stop + future.horizon)
-    covariance = Covariance.of(timeline, now, names, holidays_tried(names, feasts, timeline, prior), prior)
+    holidays = holidays_tried(names, feasts, timeline, prior)
+    covariance = Covariance.of(timeline, now, names, holidays, prior)
+    sway = Sway.on(timeline.between(timeline.start, timeline.start + now), names, holidays)
     events = {name: column[:, first:] for name, column in future.calendar.items()}
 
     # Where zeros come and go at random the scale is nearly straight, and nothing is a stray value.
@@ -74,7 +78,8 @@ def fit(
         line = (years - years[known].mean()).astype(np.float32)
         lost = line[now:, None] - extrapolated(factors, ahead[:, : future.horizon], line[known, None])
         for rows in (group[block] for block in blocks(len(group), _SERIES_AT_ONCE)):
-            process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length)
+            sways = _when_asked(sway, logs[rows], known)
+            process = Conditioned.on(factors, logs[np.ix_(rows, known)].T, caps[:, rows], _BLOCK // length, sways)
             made = process.forecast(ahead, lost * slopes[rows])
             points[rows] = made[:, : future.horizon]
             stand_ins[np.ix_(rows, first + known)] = from_log(process.stand_ins() + centre[rows], floor[rows])
@@ -92,6 +97,11 @@ def fit(
         {name: np.expm1(effect) * (1 + prior.floor) for name, effect in effects.items()},
         stand_ins,
     )
+
+
+def _when_asked(sway: Sway, logs: Array, known: Array) -> Callable[[int], Array]:
+    """Few series ever look like having a new level."""
+    return cache(lambda series: sway.of(logs[series, None])[0, known])
 
 
 def _groups(logs: Array, events: dict[str, Array], stretch: int) -> Iterator[Array]:

@@ -5,6 +5,7 @@ forecast from any earlier origin is `L z` with the later surprises left out, so 
 only their own past.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
@@ -79,9 +80,11 @@ class Conditioned:
     errors: Array
     """Block × variant × series: of the forecasts one block ahead, before each block and after the last."""
     block: int
+    sway: Callable[[int], Array]
+    """For a series, how far a holiday may have moved each period."""
 
     @classmethod
-    def on(cls, factors: Array, logs: Array, caps: Array, block: int) -> Self:
+    def on(cls, factors: Array, logs: Array, caps: Array, block: int, sway: Callable[[int], Array]) -> Self:
         """`logs` is period × series, centred. A surprise counts for no more than `caps` times its series' usual one,
         and a missing value is no surprise."""
         shape = (len(factors), *logs.shape)
@@ -107,7 +110,7 @@ class Conditioned:
             scale, blocks_seen = scale + renewed * (size - scale), blocks_seen + share
             missed = np.einsum("vps,ps->vs", np.abs(np.exp(filled[now]) - np.exp(expected)), seen[now])
             errors.append(errors[-1] * 0.5 ** (share / _ERROR_MEMORY) + missed * is_under_way)
-        return cls(logs, factors, surprises, cleaned, np.array(errors), block)
+        return cls(logs, factors, surprises, cleaned, np.array(errors), block, sway)
 
     def replay(self, origin: int, horizon: int) -> Array:
         """Series × the periods that follow the first `origin`, as far as there are any."""
@@ -134,7 +137,7 @@ class Conditioned:
 
     def _shift(self, origin: int) -> Array:
         """Variant × 1 × series: what the caps held back in most of the latest periods and in the very last ones too.
-        That is no stray value but a new level, as when a border shuts."""
+        That is no stray value but a new level, as when a border shuts, unless a holiday can account for it."""
         latest = self._latest(origin)
         held_back = self.logs[latest] - self.cleaned[:, latest]
         held_back[np.isnan(held_back)] = 0
@@ -142,6 +145,8 @@ class Conditioned:
         # The middle value is far only if about half of them are, which is rare.
         far = (2 * (np.abs(held_back) > _LEAST_SHIFT).sum(axis=1) >= held_back.shape[1]).any(axis=0)
         if far.any():
+            sways = np.transpose([self.sway(series)[latest] for series in np.flatnonzero(far).tolist()])
+            held_back[..., far] *= np.abs(held_back[..., far]) > sways
             longer, shorter = (
                 np.sort(each[..., far], axis=1)[:, [each.shape[1] // 2]]
                 for each in (held_back, held_back[:, -max(self.block // 9, 1) :])
