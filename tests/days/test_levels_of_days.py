@@ -123,7 +123,19 @@ def test_a_stated_recovery_from_a_long_shock_is_followed_from_the_latest_level()
     usual = days("2018-01-01", "2021-05-31")[1]
     shock = {"from": "2020-03-15", "to": "2021-06-30", "recovery": {"half_life": 30, "ceiling": "80%"}}
     share = (ahead(run(table, shocks={"covid": shock}, forecast=YEAR)) / usual)["s0"]
-    assert list(share[["2021-06-30", "2021-07-30", "2022-05-01"]]) == pytest.approx([0.45, 0.625, 0.8], rel=0.08)
+    assert list(share[["2021-06-01", "2021-06-30", "2022-05-01"]]) == pytest.approx([0.45, 0.625, 0.8], rel=0.08)
+
+
+@pytest.mark.parametrize(("last", "climbs"), [("2020-12-31", False), ("2021-05-31", True)])
+def test_days_and_months_agree_on_what_happens_until_a_long_shock_s_declared_end(last, climbs):
+    table, _ = scaled(recovery, "2018-01-01", last, count=1)
+    usual = days("2018-01-01", last)[1]["s0"].resample("MS").sum()
+    spec = {"shocks": {"covid": {"from": "2020-03-15", "to": "2021-12-31"}}, "forecast": {"until": 2023}}
+    of_days = ahead(run(table, **spec))["s0"].resample("MS").sum() / usual
+    of_months = ahead(run(table, {"frequency": "monthly"}, **spec))["s0"] / usual
+    assert (of_days["2021-12-01"] > 1.2 * of_days.dropna().iloc[0]) == climbs
+    for month in ("2021-12-01", "2022-12-01"):
+        assert of_days[month] == pytest.approx(of_months[month], rel=0.2)
 
 
 def test_a_quick_climb_with_no_calm_year_before_it_does_not_inflate_the_season():

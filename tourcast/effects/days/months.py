@@ -51,6 +51,7 @@ class Months:
             first=max(int(first), 0),
             stop=int(np.ceil(stop)),
             hope_ends=round(hope_ends),
+            lasts_on=int(np.ceil(episode.lasts_on / self.length)),
             recovery=episode.recovery.model_copy(update={"half_life": half_life}),
         )
 

@@ -46,6 +46,8 @@ class Climb:
     doubt: Array
     """Series × horizon: how uncertain the logarithm of the share is."""
     may_stay_down: Array
+    waits: Array
+    """The series that do not climb before their shock's declared end, since they have not begun to."""
     is_followed: Array
     """The series whose climb is not yet left to the model of days."""
 
@@ -82,6 +84,7 @@ class Climb:
             np.fmax.reduce([np.full(count, np.nan), *(each.half_life for each in made.shocks)]) * months.length,
             doubt * weight,
             np.zeros(count, dtype=bool) if made.alternative is None else made.alternative[:, 0] > 0,
+            np.isclose(logs[:, months.count], logs[:, months.count - 1]),
             weight[:, 0] == 1,
         )
 

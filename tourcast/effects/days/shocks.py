@@ -11,8 +11,8 @@ from tourcast.core.panel import Panel
 from tourcast.effects.base import MeasuredShock, Removal, Replaced
 from tourcast.effects.days.months import Months
 from tourcast.effects.days.recovery import Climb, inside
-from tourcast.effects.shocks.detection import detection_notice, episodes_of
-from tourcast.effects.shocks.episodes import Episode
+from tourcast.effects.shocks.detection import detection_notice, episodes_of, find_episodes
+from tourcast.effects.shocks.episodes import Episode, pandemic_span
 from tourcast.effects.shocks.settings import Shock
 from tourcast.models.calendar import Calendar
 
@@ -33,7 +33,7 @@ class _Course:
     measured: MeasuredShock
     share: Array
     """Actual over the path without it, lately."""
-    lasts_until: int
+    lasts_until: Array
     """The position at which recovery starts."""
     is_fresh: bool
     """The data does not yet show the level after it, so the model forecasts the path without it."""
@@ -42,9 +42,8 @@ class _Course:
     def ahead(self, now: int, horizon: int) -> tuple[Array, Array, Array]:
         """Series × horizon: the share, and the doubts about its logarithm that its start and its speed leave."""
         share, ceiling = self.share[:, None], self.measured.ceiling[:, None]
-        left = 0.5 ** (
-            (np.arange(now, now + horizon) - self.lasts_until + 1).clip(0) / self.measured.half_life[:, None]
-        )
+        since = (np.arange(now, now + horizon) - self.lasts_until[:, None] + 1).clip(0)
+        left = 0.5 ** (since / self.measured.half_life[:, None])
         way = _DOUBT * np.abs(np.log(np.maximum(share, 0.1) / np.maximum(ceiling, 0.1))) * np.sqrt(left)
         return ceiling + (share - ceiling) * left, way * np.sqrt(_LEAST_DOUBT), way * np.sqrt(1 - left)
 
@@ -59,12 +58,15 @@ class DayShocks:
 
     def remove(self, past: Panel, horizon: int) -> Removal:
         episodes, length = episodes_of(past, self.declared, self.detect), past.timeline.frequency.days
-        long = [each for each in episodes if each.declared is None or (each.stop - each.first) * length >= _LONG]
+        pandemic = _of_the_pandemic(episodes, past)
+        long = [each for each in episodes if each in pandemic or (each.stop - each.first) * length >= _LONG]
         brief = [each for each in episodes if each not in long]
-        removal = self._long(past, horizon, long, inside(brief, past)) if long else Removal.of(past, horizon)
+        removal = self._long(past, horizon, long, pandemic, inside(brief, past)) if long else Removal.of(past, horizon)
         return removal.followed_by(self._brief(removal.usual, horizon, brief)) if brief else removal
 
-    def _long(self, past: Panel, horizon: int, episodes: list[Episode], others: Array) -> Removal:
+    def _long(
+        self, past: Panel, horizon: int, episodes: list[Episode], pandemic: list[Episode], others: Array
+    ) -> Removal:
         """The climb out of them is divided out of the past, and goes on in the forecast. `others` are the windows of
         the brief shocks."""
         now, recent = past.n_periods, _DAYS_TO_SHOW_LEVEL // past.timeline.frequency.days
@@ -82,12 +84,13 @@ class DayShocks:
         factor, doubt = np.hstack([climb.share, np.ones((past.n_series, horizon))]), climb.doubt.copy()
         measured = []
         for episode in episodes:
-            course, recovery = self._course(episode, past, usual, horizon), episode.recovery
+            course, recovery = self._course(episode, past, usual, horizon, episode in pandemic), episode.recovery
             # The latest days may already be above where the months expect them to settle.
             ceiling = np.where(is_fresh & (not recovery.ceiling), np.fmax(climb.ceiling, share), climb.ceiling)
             half_life = np.where(episode.series, np.fmin(climb.half_life, course.measured.half_life), np.nan)
             own = replace(course.measured, ceiling=ceiling, half_life=half_life)
-            ahead, of_start, _ = replace(course, measured=own, share=share).ahead(now, horizon)
+            until = np.where(climb.waits, course.lasts_until, now)
+            ahead, of_start, _ = replace(course, measured=own, share=share, lasts_until=until).ahead(now, horizon)
             rows = episode.series & ~np.isnan(climb.half_life)
             factor[rows, now:], doubt[rows] = ahead[rows], np.maximum(climb.doubt, of_start)[rows]
             is_climbing = climb.is_followed & has_values(own.without) & (episode is episodes[-1])
@@ -118,10 +121,13 @@ class DayShocks:
                 hidden[rows, episode.stop :] |= course.is_fresh
         return _hiding(past, hidden, factor, doubt, [course.measured for course in courses])
 
-    def _course(self, episode: Episode, past: Panel, usual: Panel, horizon: int) -> _Course:
+    def _course(self, episode: Episode, past: Panel, usual: Panel, horizon: int, is_pandemic: bool = False) -> _Course:
         now, year, length = past.n_periods, past.per_year, past.timeline.frequency.days
-        shock, recovery = self._shock(episode, past), episode.recovery
-        since, half_life = now - episode.stop, shock.half_life_on(past)
+        since, recovery = now - episode.stop, episode.recovery
+        if is_pandemic or episode.declared is None:  # its length says nothing of how fast it passes
+            half_life = recovery.half_life or year
+        else:
+            half_life = self.declared[episode.declared].half_life_on(past)
         is_fresh = since * length < _DAYS_TO_SHOW_LEVEL
         is_stated = bool(recovery.ceiling or recovery.half_life) and (is_fresh or since < _HALF_LIVES * half_life)
         # Long after a brief shock, a gap to the old forecast is that forecast's own error.
@@ -143,14 +149,7 @@ class DayShocks:
             np.where(episode.series, half_life, np.nan),
             whole_panel=bool((episode.series | ~has_values(past.values[:, : episode.stop])).all()),
         )
-        lasts_until = max(past.timeline.span(shock.to).stop, now) if shock.to else now
-        return _Course(measured, share, lasts_until, is_fresh, is_under_way)
-
-    def _shock(self, episode: Episode, past: Panel) -> Shock:
-        """A pandemic that was found has no known end."""
-        if episode.declared is not None:
-            return self.declared[episode.declared]
-        return Shock.model_validate({"from": past.timeline.period(past.start + episode.first)})
+        return _Course(measured, share, np.full(past.n_series, now + episode.lasts_on), is_fresh, is_under_way)
 
     def _without(self, usual: Panel, episode: Episode, stop: int) -> Array:
         """Series × period from the shock's start to the position `stop`. NaN for a series with too little before."""
@@ -160,6 +159,18 @@ class DayShocks:
         if rows.any():
             without[rows] = self.expected(replace(before.select(rows), future_drivers={}), without.shape[1])
         return without
+
+
+def _of_the_pandemic(episodes: list[Episode], past: Panel) -> list[Episode]:
+    """Those that were found, and the declared ones that cover most of what would be. To confirm it changes nothing."""
+    span = pandemic_span(past.timeline)
+    may_be = any(each.declared is not None and each.first < span.stop and each.stop > span.start for each in episodes)
+    found = find_episodes(past) if may_be else []
+
+    def covers(own: Episode, other: Episode) -> bool:
+        return 2 * (min(own.stop, other.stop) - max(own.first, other.first)) > other.stop - other.first
+
+    return [each for each in episodes if each.declared is None or any(covers(each, other) for other in found)]
 
 
 def _hiding(past: Panel, hidden: Array, factor: Array, doubt: Array, measured: list[MeasuredShock]) -> Removal:
