@@ -130,10 +130,27 @@ def as_spec_lines(episodes: Sequence[Episode], panel: Panel) -> str:
     lines = ["shocks:"]
     for name, (episode, where) in zip(names, windows, strict=True):
         selection = f", where: {json.dumps(where, ensure_ascii=False)}" if where else ""
-        lines.append(
-            f"  {name}: {{from: {panel.periods[episode.first]}, to: {panel.periods[episode.stop - 1]}{selection}}}"
-        )
+        settings = ", ".join(f"{key}: {value}" for key, value in _declaration(episode, episodes, panel).items())
+        lines.append(f"  {name}: {{{settings}{selection}}}")
     return "\n".join(lines)
+
+
+def _declaration(episode: Episode, episodes: Sequence[Episode], panel: Panel) -> dict[str, str]:
+    """The settings under which it is forecast as it is now. The end of the data is not the end of a shock. Nor may a
+    declared end change whether a series that is still down is expected back."""
+    now, year = panel.n_periods, panel.per_year
+    start, end = {"from": str(panel.periods[episode.first])}, {"to": str(panel.periods[episode.stop - 1])}
+    is_hoped = episode.hope_ends >= now
+    would_be_hoped = Episode.of(Shock.model_validate(start | end), panel).hope_ends >= now
+    is_latest = not any(other.first > episode.first and (other.series & episode.series).any() for other in episodes)
+    if is_latest and is_hoped != would_be_hoped:
+        shortfall = episode.shortfall(floored_logs(panel.values[episode.series], year)[0], year)
+        share = float(np.exp(-median(mean(shortfall[:, -max(year // 4, 1) :]))))
+        if share < _BACK and is_hoped:
+            return start
+        if share < _BACK and episode.hope_ends == episode.first:  # it fell alone
+            return start | {"recovery": f"{{ceiling: {max(share, 0.001):.1%}}}"}
+    return start | end if episode.stop < now else start
 
 
 def _selections(panel: Panel, series: Array) -> list[dict[str, list[str]]]:
