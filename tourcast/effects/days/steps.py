@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tourcast.core.arrays import Array, mean
+from tourcast.core.arrays import mean
 from tourcast.core.measure import floored_log
 from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
@@ -41,15 +41,18 @@ class Steps:
         factor, hidden = np.ones((past.n_series, now + horizon)), np.zeros(past.values.shape, dtype=bool)
         other, steps = np.zeros((past.n_series, horizon)), []
         undone = 1 - 0.5 ** (np.arange(1, horizon + 1) * length / _DAYS_TO_UNDO)
-        for move, age in zip(moves, self._days_shown(moves, past), strict=True):
+        names = self.calendar.holidays
+        sway = Sway.on(past.timeline, names, holidays_tried(names, self.calendar.feasts, past.timeline, PRIOR))
+        for move in moves:
+            is_new = (now - move.first) * length < _DAYS_TO_BELIEVE
             if not move.lasts:
                 hidden[move.row, move.first : move.stop] = True
-            elif age < (MOST_OF_A_WEEK if length == 1 and abs(move.size) >= _BEYOND_WEATHER else _DAYS_TO_FOLLOW):
+            elif is_new and not _is_followed(move, past, sway):
                 other[move.row] += move.size
             else:
                 steps += [move] * (not _borders_a_shock(move, past))
                 factor[move.row, :now] *= np.exp(move.course(np.arange(now)) - move.size)
-                other[move.row] -= move.size * undone * ((now - move.first) * length < _DAYS_TO_BELIEVE)
+                other[move.row] -= move.size * undone * is_new
         values, is_unsure = np.where(hidden, np.nan, past.values), other.any(axis=1, keepdims=True)
         return Removal.of(
             past.with_values(values),
@@ -60,13 +63,12 @@ class Steps:
             alternative=np.where(is_unsure, np.exp(other), np.nan) if is_unsure.any() else None,
         )
 
-    def _days_shown(self, moves: list[Move], past: Panel) -> Array:
-        """For each move, the days since it began, less those on which a holiday can account for it."""
-        names, timeline = self.calendar.holidays, past.timeline
-        sway = Sway.on(timeline, names, holidays_tried(names, self.calendar.feasts, timeline, PRIOR))
-        rows, firsts, sizes = (np.array([getattr(move, name) for move in moves]) for name in ("row", "first", "size"))
-        is_clear = np.abs(sizes[:, None]) > sway.of(floored_log(past.values[rows]))
-        return (is_clear & (np.arange(past.n_periods) >= firsts[:, None])).sum(axis=1) * timeline.frequency.days
+
+def _is_followed(step: Move, past: Panel, sway: Sway) -> bool:
+    """Days on which a holiday can account for it do not count."""
+    is_clear = abs(step.size) > sway.of(floored_log(past.values[step.row, None]))[0, step.first :]
+    is_plain = sway.length == 1 and abs(step.size) >= _BEYOND_WEATHER
+    return bool(is_clear.sum() * sway.length >= (MOST_OF_A_WEEK if is_plain else _DAYS_TO_FOLLOW))
 
 
 def _borders_a_shock(move: Move, past: Panel) -> bool:
