@@ -13,6 +13,7 @@ from tourcast.effects.days.months import Months
 from tourcast.effects.days.recovery import Climb, inside
 from tourcast.effects.shocks.detection import detection_notice, episodes_of, find_episodes
 from tourcast.effects.shocks.episodes import Episode, pandemic_span
+from tourcast.effects.shocks.recovery import gap_left
 from tourcast.effects.shocks.settings import Shock
 from tourcast.models.calendar import Calendar
 
@@ -39,11 +40,11 @@ class _Course:
     """The data does not yet show the level after it, so the model forecasts the path without it."""
     is_under_way: bool
 
-    def ahead(self, now: int, horizon: int) -> tuple[Array, Array, Array]:
+    def ahead(self, now: int, horizon: int, from_rest: Array | bool = False) -> tuple[Array, Array, Array]:
         """Series × horizon: the share, and the doubts about its logarithm that its start and its speed leave."""
         share, ceiling = self.share[:, None], self.measured.ceiling[:, None]
         since = (np.arange(now, now + horizon) - self.lasts_until[:, None] + 1).clip(0)
-        left = 0.5 ** (since / self.measured.half_life[:, None])
+        left = gap_left(since / self.measured.half_life[:, None], from_rest)
         way = _DOUBT * np.abs(np.log(np.maximum(share, 0.1) / np.maximum(ceiling, 0.1))) * np.sqrt(left)
         return ceiling + (share - ceiling) * left, way * np.sqrt(_LEAST_DOUBT), way * np.sqrt(1 - left)
 
@@ -90,7 +91,9 @@ class DayShocks:
             half_life = np.where(episode.series, np.fmin(climb.half_life, course.measured.half_life), np.nan)
             own = replace(course.measured, ceiling=ceiling, half_life=half_life)
             until = np.where(climb.waits, course.lasts_until, now)
-            ahead, of_start, _ = replace(course, measured=own, share=share, lasts_until=until).ahead(now, horizon)
+            course = replace(course, measured=own, share=share, lasts_until=until)
+            from_rest = (climb.may_stay_down & (half_life >= past.per_year))[:, None]
+            ahead, of_start, _ = course.ahead(now, horizon, from_rest)
             rows = episode.series & ~np.isnan(climb.half_life)
             factor[rows, now:], doubt[rows] = ahead[rows], np.maximum(climb.doubt, of_start)[rows]
             is_climbing = climb.is_followed & has_values(own.without) & (episode is episodes[-1])

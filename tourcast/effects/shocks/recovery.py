@@ -87,7 +87,7 @@ class Recovered:
         return np.where(is_overtaken, np.exp(self.shift[:, until - 1]), in_the_end) / np.exp(before)
 
 
-def gap_left(half_lives: Array, from_rest: Array) -> Array:
+def gap_left(half_lives: Array, from_rest: Array | bool) -> Array:
     """The share of a gap that is still open after so many half-lives. A climb that has not begun gathers speed through
     the first of them: at full speed from the start, a shut market would multiply in a month."""
     return 0.5 ** np.where(from_rest & (half_lives < 1), np.square(half_lives) * (2 - half_lives), half_lives)
