@@ -1,17 +1,23 @@
-"""Time and memory of a whole `apply` with default settings, as the number of synthetic series grows."""
+"""Time and memory of a whole `apply` with no cache: the main job, then more and more synthetic series.
 
+With `--peer-python`, the tourcast of another environment, such as release 0.1.0, is timed beside this one.
+"""
+
+import argparse
+import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
-from harness import TOURCAST, run, synthetic_table
+from harness import ROOT, run, synthetic_table
 
 SPEC = """\
-data: {{path: data.csv, synthetic: true}}
-series: {{period: period, keys: [region, place], value: visitors, totals: {totals}}}
-forecast: {{horizon: 24}}
+data: {path: data.csv, synthetic: true}
+series: {period: period, keys: [region, place], value: visitors, totals: [[], [region]]}
+forecast: {horizon: 24}
 """
 
 
@@ -28,12 +34,26 @@ def measured(*command: object) -> tuple[float, float]:
     return time.perf_counter() - started, peak / 1e9
 
 
+def row(name: str, spec: Path, pythons: list[str], repeats: int) -> None:
+    """Medians. A machine's speed drifts, so the releases take turns."""
+
+    def once(python: str) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as out:
+            # -P keeps a checkout in the working folder from standing in for the peer's own package.
+            return measured(python, "-P", "-m", "tourcast", "apply", spec, "--out", out)
+
+    found = np.median([list(map(once, pythons)) for _ in range(repeats)], axis=0)
+    print(f"| {name} | " + " | ".join(f"{took:.1f} s | {memory:.2f} GB" for took, memory in found) + " |", flush=True)
+
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", help="the Python of an environment that has another release of tourcast")
+    pythons = [sys.executable, *filter(None, [parser.parse_args().peer_python])]
+    row("the main job", ROOT / "specs" / "turkiye_reasons.yaml", pythons, 7)
     for series in 100, 1000, 10_000:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             synthetic_table(series, 20).drop(columns="spending").to_csv(folder / "data.csv", index=False)
-            for name, totals in ("no totals", "false"), ("totals", "[[], [region]]"):
-                (folder / "spec.yaml").write_text(SPEC.format(totals=totals))
-                took, memory = measured(TOURCAST, "apply", folder / "spec.yaml", "--out", folder / name)
-                print(f"{series:>6,} series of 20 years, {name:9} {took:6.2f} s {memory:5.2f} GB", flush=True)
+            (folder / "spec.yaml").write_text(SPEC)
+            row(f"{series:,} series", folder / "spec.yaml", pythons, 3)

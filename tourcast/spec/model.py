@@ -94,7 +94,7 @@ class Spec(Settings):
     shocks: dict[Text, Shock] = Field({}, description="Named windows in which demand was not itself.")
     detect_shocks: bool = Field(
         True,
-        description="Let `auto` and its members allow for the pandemic, and for undeclared collapses, spells and steps.",
+        description="Let `auto` and its members allow for the pandemic and undeclared collapses, spells and steps.",
     )
     breaks: dict[Text, Break] = Field({}, description="Named lasting changes of level.")
     features: Features = Field(Features(), description="What learners see; holidays and events.")
