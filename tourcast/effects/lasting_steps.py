@@ -13,11 +13,10 @@ from tourcast.core.notices import Notice, notice_for
 from tourcast.core.panel import Panel
 from tourcast.core.parallel import in_blocks
 from tourcast.effects.base import Removal
-from tourcast.effects.other_years import YEARS_SEARCHED, OtherYears, telling_logs
+from tourcast.effects.other_years import AT_ONCE, YEARS_SEARCHED, OtherYears, telling_logs
 from tourcast.effects.outliers import MOVES_NAMED
 
 _LEAST_STEP = 0.25  # as a logarithm
-_AT_ONCE = 0.6  # of the step, which must come between two periods
 _MOST_STEPS = 4
 _YEARS_NAMED = 2
 
@@ -75,7 +74,7 @@ def _steps(year: int, values: Array) -> Array:
 def _likeliest(logs: Array, year: int) -> tuple[Array, Array]:
     """For each series, the position and the size of a step. The size is zero if it has none."""
     years = OtherYears.of(logs, year, _LEAST_STEP)
-    rows, at = years.jumps(_AT_ONCE)[:, : logs.shape[1] - years.side + 1].nonzero()
+    rows, at = years.jumps()[:, : logs.shape[1] - years.side + 1].nonzero()
 
     # These arrays start with an axis over the years compared.
     before, after = years.around(rows, at, years.side, years.side)
@@ -84,7 +83,7 @@ def _likeliest(logs: Array, year: int) -> tuple[Array, Array]:
     is_seen, sign = ~np.isnan(sizes), np.sign(mean(sizes, axis=0))
     middle = ((old + new) / 2)[..., None]
     is_clean = ~any_in_row(((after - middle) * sign[:, None] < 0) | ((before - middle) * sign[:, None] > 0))
-    is_sudden = (after[..., 0] - before[..., -1]) * sign > _AT_ONCE * np.abs(sizes)
+    is_sudden = (after[..., 0] - before[..., -1]) * sign > AT_ONCE * np.abs(sizes)
     shows = is_clean & is_sudden & (sizes * sign > years.clear[rows])
     # Against a year that has a step of its own it is larger, so only those near the smallest count.
     shown = np.where(shows, np.abs(sizes), np.nan)

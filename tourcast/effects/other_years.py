@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tourcast.core.arrays import Array, by_cycle, mean, median, padded, shifted
 
 YEARS_SEARCHED = 8  # older changes bend no season, and are part of how the series grows
+AT_ONCE = 0.6  # of a sudden change, which must come between two periods
 _DEAD_SEASON = 0.15  # of the series' mean. A few visitors multiply such a month, and say nothing of the level.
 _SPREADS = 4.0  # times the usual jump between periods
 
@@ -31,12 +32,14 @@ class OtherYears:
 
     @classmethod
     def of(cls, logs: Array, year: int, least: float) -> Self:
-        changes = np.array([logs - shifted(logs, lag) for lag in (year, -year, 2 * year)])
+        changes = np.array([logs - shifted(logs, lag) for lag in (year, -year, 2 * year)], dtype=np.float32)
         return cls(changes, np.fmax(_SPREADS * median(np.abs(np.diff(changes[0]))), least), max(year // 2, 3))
 
-    def jumps(self, share: float) -> Array:
-        """Series × period: against how many of the years it jumps by that share of a clear change."""
-        return (np.abs(self.changes - shifted(self.changes, 1)) > share * self.clear[:, None]).sum(axis=0)
+    def jumps(self) -> Array:
+        """Series × period: where a clear change could start, as seen against two of the years or the only one."""
+        jumps, least = self.changes - shifted(self.changes, 1), AT_ONCE * self.clear[:, None]
+        up, down, seen = (each.sum(axis=0, dtype=np.int8) for each in (jumps > least, jumps < -least, ~np.isnan(jumps)))
+        return np.maximum(up, down) > (seen > 1)
 
     def around(self, rows: Array, first: Array, back: int, ahead: int) -> tuple[Array, Array]:
         """Year × candidate × period: the changes before each `first`, and those from it on."""

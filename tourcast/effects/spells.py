@@ -42,7 +42,7 @@ def _depths(year: int, values: Array) -> Array:
     """Series × period: how far a spell moved the logarithm, and zero elsewhere."""
     logs, quarter = telling_logs(values, year), max(year // 4, 1)
     years = OtherYears.of(logs, year, _LEAST_DEPTH)
-    rows, first = (years.jumps(_ORDINARY) > 1).nonzero()
+    rows, first = years.jumps().nonzero()
 
     # These arrays are year compared × candidate × period.
     before, since = years.around(rows, first, year, 2 * year)
@@ -51,7 +51,7 @@ def _depths(year: int, values: Array) -> Array:
     gaps[0, :, year:] = np.nan  # that would compare the spell with itself
     is_seen = ~np.isnan(gaps)
     # The year after can lie in the spell too, so it only settles which of the earlier years is right.
-    typical = np.where(is_seen.all(axis=0), np.median(gaps, axis=0), mean(gaps[::2], axis=0))
+    typical = np.where(is_seen.all(axis=0), np.sort(gaps, axis=0)[1], mean(gaps[::2], axis=0))
     sign, clear = np.sign(typical[:, :1]), years.clear[rows]
     surely = np.where(is_seen.sum(axis=0) > 1, np.fmin.reduce(gaps * sign, axis=0), np.nan)
 

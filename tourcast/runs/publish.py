@@ -94,11 +94,13 @@ def _write(folder: Path, copies: Path, writers: Writers, record: Mapping[str, An
         writers[name](folder / name)
         return checksum(shutil.copyfile(folder / name, copies / name))
 
-    # Arrow writes the tables without Python, which is then free for the other files.
+    # Arrow writes the tables without Python, which is then free for the other files, and for the last tables.
     with thread_pool(1) as pool:
         tables = {name: pool.submit(written, name) for name in writers if name.endswith(".csv")}
         others = {name: written(name) for name in writers if name not in tables}
-        full = {**record, "files": {name: table.result() for name, table in tables.items()} | others}
+        taken_back = {name: written(name) for name in reversed(tables) if tables[name].cancel()}
+        sums = {name: taken_back.get(name) or table.result() for name, table in tables.items()}
+        full = {**record, "files": sums | others}
     (folder / RECORD).write_text(json.dumps(full, indent=1, ensure_ascii=False), encoding="utf-8")
     shutil.copyfile(folder / RECORD, copies / RECORD)
     return StoredRun(folder, full)

@@ -47,7 +47,8 @@ def as_utf8(file: str, raw: bytes, stated: str | None) -> tuple[bytes, list[Noti
 def _sample(raw: bytes) -> bytes:
     """Each phrase once, from the first line that has an accent, which may be the last. Digits say nothing of the
     language, and a name that is repeated on every row would outweigh the others."""
-    telling = np.frombuffer(raw, dtype=np.int8) <= 0
-    start = raw.rfind(b"\n", 0, int(telling.argmax())) + 1 if telling.any() else len(raw)
+    if raw.isascii() and b"\0" not in raw:
+        return b""
+    start = raw.rfind(b"\n", 0, int((np.frombuffer(raw, dtype=np.int8) <= 0).argmax())) + 1
     lines = raw[start : start + _BYTES_SAMPLED]
     return lines if b"\0" in lines else b" ".join(dict.fromkeys(_PHRASE.findall(lines)))  # UTF-16 cannot be cut up
