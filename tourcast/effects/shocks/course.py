@@ -79,7 +79,7 @@ class _Disturbance:
             deepest = own.max(axis=1, keepdims=True)
             depth[rows] = np.maximum(depth[rows], own)
             push[rows, episode.first : episode.stop] = _PUSH_IN_WINDOW * _missing(deepest)
-            lasting = episode.lasting_fall(logs[rows], year)
+            lasting = episode.lasting_fall(logs[rows], own, year)
             shift_variance[rows, episode.first] += _SHIFT**2 * _missing(deepest[:, 0]) + np.square(lasting)
             begun = episode.first <= position
             is_low = (own >= _SETTLED) & (_missing(own) >= _BOTTOM * _missing(deepest))

@@ -61,11 +61,12 @@ class Episode:
         usual = mean(by_cycle(before, year), axis=1)
         return usual[:, np.arange(logs.shape[1] - self.first) % year] - logs[:, self.first :]
 
-    def lasting_fall(self, logs: Array, year: int) -> Array:
-        """For each series, how far it still was from its old level once no return was hoped for."""
+    def lasting_fall(self, logs: Array, depth: Array, year: int) -> Array:
+        """For each series, how far it still was from its old level once no return was hoped for. What `depth` takes
+        for a passing gap is no part of that."""
         if self.hope_ends >= logs.shape[1] and self.hope_ends > self.first:
             return np.zeros(len(logs))
-        shortfall = self.shortfall(logs, year)[:, : self.reach(year) - self.first]
+        shortfall = (self.shortfall(logs, year) - depth[:, self.first :])[:, : self.reach(year) - self.first]
         return np.nan_to_num(mean(shortfall[:, -max(year // 2, 1) :]))
 
     def depth(self, logs: Array, year: int) -> Array:
@@ -92,7 +93,8 @@ def _until_return(depth: Array, later: Array, year: int, is_stated: bool = False
     """Series × period: the `later` periods in which a series was still shut, if it has opened again since or if the
     spec states that it will."""
     shut = np.minimum.accumulate(~later | ~(depth < SHUT), axis=1)
-    return shut & later & ((mean(depth[:, -max(year // 4, 1) :]) < SHUT) | is_stated)[:, None]
+    is_open = np.fmin(mean(depth[:, -max(year // 4, 1) :]), depth[:, -1]) < SHUT
+    return shut & later & (is_open | is_stated)[:, None]
 
 
 def _climb(logs: Array, year: int) -> Array:
