@@ -63,6 +63,21 @@ def test_a_market_that_has_stalled_far_down_goes_on_from_where_it_is(stalled_at)
     assert stalled_at * 0.8 < made[0, 0] / usual[0, len(share)] < stalled_at * 1.4 + 0.015
 
 
+@pytest.mark.parametrize("shares", [[0.6], [0.2, 0.6], [0.2, 0.6, 0.7, 0.7]])
+def test_a_site_that_reopens_is_forecast_neither_shut_nor_above_its_old_path(shares):
+    usual, share = seasonal(1, 10), np.concatenate([np.ones(96), np.full(3, 0.02), shares])
+    made = points(run(usual[:, : len(share)] * share, forecast={"horizon": 3}))
+    assert 0.9 * shares[-1] < made.sum() / usual[0, len(share) :][:3].sum() < 0.95
+
+
+@pytest.mark.parametrize("months", [1, 6, 12])
+def test_a_coming_shock_loses_less_after_its_window_than_inside_it(months):
+    shocks = {"crisis": {"from": "2010-01", "to": f"2010-{months:02}", "effect": "-30%"}}
+    plain, struck = (points(run(seasonal(1), forecast={"horizon": 60}, shocks=each)) for each in ({}, shocks))
+    lost = 1 - struck[0] / plain[0]
+    assert lost[:months] == pytest.approx(0.3) and 0 < lost[months:].sum() < lost[:months].sum() / 2
+
+
 def test_a_slower_recovery_from_the_bottom_is_never_above_a_quicker_one():
     def made(**recovery):
         shocks = {"covid": {"from": "2020-03", "recovery": recovery}}

@@ -74,10 +74,12 @@ class Episode:
         years tell it too, and are all there is for data that starts inside the shock."""
         position, depth = np.arange(self.first, logs.shape[1]), np.zeros(logs.shape)
         shortfall = self.shortfall(logs, year)
-        hoped = (position < self.hope_ends) | _until_return(
-            shortfall, position >= self.hope_ends, year, bool(self.recovery.ceiling)
-        )
-        shortfall = np.where(position < self.stop, np.abs(shortfall), shortfall) * hoped
+        shut = _until_return(shortfall, position >= self.hope_ends, year, bool(self.recovery.ceiling))
+        # After a reopening that nobody counted on, what it has since made up was still part of the shock.
+        just_opened = trailing_mean(1.0 * shut, max(year // 4, 1) + 1) > 0
+        made_up = (shortfall - carry_forward(shortfall)[:, -1:].clip(0)) * just_opened
+        shortfall = np.where(position < self.stop, np.abs(shortfall), shortfall)
+        shortfall = np.where((position < self.hope_ends) | shut, shortfall, made_up)
         near = _climb(logs[:, self.first : self.reach(year) + 2 * year], year)
         climb = padded(near, after=len(position) - near.shape[1]) * (position < self.reach(year))
         if self.reach(year) < logs.shape[1]:  # a market can stay shut for years longer, and then open

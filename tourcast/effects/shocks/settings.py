@@ -44,9 +44,9 @@ class Shock(Window):
         return self.model_copy(update={"to": None})
 
     def half_life_on(self, panel: Panel) -> float:
-        """Unless it is stated, a year. Days and weeks have brief shocks too, which pass as quickly as they came."""
+        """Unless it is stated, a quarter of the shock's length, and at most a year."""
         timeline, half_life = panel.timeline, float(panel.per_year)
-        if timeline.counts_days and self.to:
+        if self.to:
             half_life = min((self.to.last(timeline) + 1 - self.from_.first(timeline)) / 4, half_life)
         return self.recovery.half_life or half_life
 
