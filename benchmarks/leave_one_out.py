@@ -69,8 +69,11 @@ if __name__ == "__main__":
     if not (SHARED / "data").is_dir():
         sys.exit("Skipped: ../shared/data is absent.")
     with ProcessPoolExecutor() as pool:
+        shipped = {
+            setting[2]: pool.submit(log_errors, *setting, None) for setting in {s[2]: s for s in CANDIDATES}.values()
+        }
         runs = {
-            setting: {value: pool.submit(log_errors, *setting, value) for value in (None, *values)}
+            setting: {None: shipped[setting[2]]} | {value: pool.submit(log_errors, *setting, value) for value in values}
             for setting, values in CANDIDATES.items()
         }
         for (_, name, _), results in runs.items():

@@ -52,6 +52,15 @@ def test_stated_growth_holds_what_the_drivers_usually_add(file):
     assert results.parameters.query("parameter == 'long_run_growth'")["value"].to_numpy() == pytest.approx(0.02)
 
 
+def test_stated_growth_holds_for_each_market_however_fast_its_own_driver_grows(file):
+    paths = np.concatenate([rate ** (YEARS - 2000) for rate in (1.0, 1.03, 1.07)])
+    driver = file(series=np.repeat(["s000", "s001", "s002"], len(YEARS)), year=np.tile(YEARS, 3), x=paths)
+    results = run(driver | {"elasticity": 1.3}, forecast={"long_run_growth": "2%"})
+    years = points(results).reshape(3, -1, 12).sum(axis=-1)
+    assert years[:, -1] / years[:, -2] == pytest.approx(1.02, abs=0.002)
+    assert results.parameters.query("parameter == 'long_run_growth'")["value"].to_numpy() == pytest.approx(0.02)
+
+
 @pytest.mark.parametrize("year", [2025, 2026, 2030])
 @pytest.mark.parametrize("only_that_year", [False, True])
 def test_one_bad_year_in_a_what_if_lowers_the_level_by_as_much_for_good(file, year, only_that_year):

@@ -23,6 +23,7 @@ _PRIOR_SPREAD, _VAGUE_SPREAD = 0.4, 1.0  # round an elasticity that is expected,
 _OWN_TREND = 0.02  # how far a series' yearly growth tends to lie from the others', drivers aside
 _YEARS_FOR_LONG_CHANGES = 8  # from this much data on, changes span two years, since demand follows with a lag
 _LEAST_YEARS = 3
+_YEARS_OF_HABIT = 10
 _UNTAUGHT = 0.9  # an estimate that keeps this much of its prior's spread has learnt nothing from the data
 
 
@@ -92,8 +93,11 @@ class Elasticities:
                 "prior": role.elasticity,
                 "is_stated": role.is_stated,
                 "series": has_values(own),
+                "own_growth": value * _own_excess(own[:, :now], shaken[:, :now], shared, year) * (not role.deflates),
             }
-            for name, role, value, spread, own in zip(self.drivers, roles, values, spreads, logs, strict=True)
+            for name, role, value, spread, own, shared in zip(
+                self.drivers, roles, values, spreads, logs, usual, strict=True
+            )
         ]
         explained = float((values * usual) @ [not role.deflates for role in roles])
         return replace(
@@ -145,6 +149,20 @@ def _usual_change(logs: Array, shaken: Array, role: DriverRole, past: Panel) -> 
     before = changes[: len(role.earlier_changes) + past.n_periods]
     is_enough = np.count_nonzero(~np.isnan(before)) >= _LEAST_YEARS * past.per_year
     return float(np.nan_to_num(mean(before if is_enough else changes)))
+
+
+def _own_excess(logs: Array, shaken: Array, usual: float, year: int) -> Array:
+    """For each series, how much faster than `usual` its driver has lately grown, as far as that is more than noise."""
+    calm = np.where(shaken, np.nan, logs)
+    changes = (calm - shifted(calm, year))[:, -_YEARS_OF_HABIT * year :]
+    years, own = (~np.isnan(changes)).sum(axis=1) / year, mean(changes)
+    noise = ratio(mean(np.square(changes - own[:, None])), np.maximum(years - 1, 0))
+    return np.nan_to_num((own - usual) / (1 + noise / _OWN_TREND**2))
+
+
+def own_driver_growth(removal: Removal) -> Array | float:
+    """For each series, the yearly growth that its drivers usually give it, beyond what they give the typical one."""
+    return sum(each["own_growth"] for each in removal.details.get("elasticities", ()))
 
 
 def _pooled(target: Array, design: Array, year: int, span: int) -> tuple[Array, Array]:

@@ -20,7 +20,7 @@ from tourcast.effects.calendar import LearnedCalendar, StatedEvents
 from tourcast.effects.cleaning import cleaning_for, forecast_cleaned
 from tourcast.effects.closures import BeforeOpening, ClosedSeasons
 from tourcast.effects.days.expected import effects_on_days
-from tourcast.effects.elasticities import DriverPath, Elasticities
+from tourcast.effects.elasticities import DriverPath, Elasticities, own_driver_growth
 from tourcast.effects.judgement import BegunSteps
 from tourcast.effects.roster import LateAndRenamed
 from tourcast.effects.shocks.effect import Shocks
@@ -102,7 +102,9 @@ class Member:
     def forecast(self, horizon: int, plan: ReplayPlan, wanted: ReplayPlan) -> tuple[Forecast, Removal]:
         """In the data's terms, with replays from the `wanted` origins; and all that was removed for it. A model that
         replays in one pass uses all of `plan` to decide on reconciliation."""
-        growth = stated_growth(self.setup.long_run_growth, self.past)
+        growth, of_drivers = stated_growth(self.setup.long_run_growth, self.past), own_driver_growth(self.removal)
+        if growth is not None:  # a stated rate holds what the series' drivers usually add
+            growth = np.expm1(np.log1p(growth) - of_drivers)
         future = Future(horizon, self.drivers.usual_future, self.calendar, plan.origins, plan.horizon, growth)
         seed = derive_seed(self.setup.seed, "model")
         levels = (
@@ -131,7 +133,10 @@ class Member:
             replays = forecast.replays
         else:
             replays = forecast.replays[np.isin(plan.origins, wanted.origins)][..., : wanted.horizon]
-        restored = self.removal.restore(replace(forecast, replays=replays), wanted.origins)
+        details = dict(forecast.details)
+        if "long_run_growth" in details:
+            details["long_run_growth"] = np.expm1(np.log1p(details["long_run_growth"]) + of_drivers)
+        restored = self.removal.restore(replace(forecast, replays=replays, details=details), wanted.origins)
         return restored, self.removal.followed_by(cleaning)
 
     def _from_earlier(self, seed: int, origin: int, horizon: int) -> Array:
