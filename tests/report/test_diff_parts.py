@@ -1,14 +1,17 @@
-"""The split of a move into new actuals, revised data, a changed forecast and a changed spec."""
+"""The split of a move into added or dropped series, new actuals, revised data, a changed forecast and spec."""
+
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import frame_of, seasonal, spec_of
+from support import cli, frame_of, seasonal, spec_of
 
 import tourcast
 from tourcast.runs.compare.command import diff_runs
 
 PARTS = ["new_actuals", "revised_data", "changed_forecast", "changed_spec"]
+WITH_SERIES = [*PARTS, "added_or_dropped"]
 NAIVE = {"models": "naive", "horizon": 12}
 RAISED = NAIVE | {"adjust": [{"from": "2002-Q4", "step": "10%", "reason": "A new route"}]}
 NO_TESTS = {"scenarios": {"test": {"kind": "holdout", "test_from": 2001, "models": "naive"}}}
@@ -146,3 +149,56 @@ def test_days_are_summed_over_those_that_have_passed_and_those_to_come(apply):
     results = apply(days, **sections)
     assert parts(results, "2002-03-07 – 2002-03-10") == [8, 0, 0, 0]
     assert parts(results, "2002-03-11 – 2002-03-20") == [0, 0, 20, 0]
+
+
+def swapped(frame):
+    """s001 is dropped, and a series of 80 a quarter is added."""
+    return frame.assign(value=frame["value"].mask(frame["series"] == "s001", 80)).replace({"s001": "added"})
+
+
+def test_series_that_came_and_went_are_a_part_of_their_own(apply, text_of):
+    apply(OLD)
+    results = apply(swapped(NEW))
+    assert parts(results, "2001", names=WITH_SERIES) == [0, 0, 0, 0, 120]
+    assert parts(results, "2002", names=WITH_SERIES) == [20, 4, 40, 0, 120]
+    for text in said(results), text_of(results.folder, name="diff.html"):
+        assert "+184 is made of +120 from added or dropped series, +40 from a changed forecast" in text
+        assert "Added or dropped" in text
+    answer = json.loads(cli("diff", results.folder, "--json").stdout)
+    assert {row["added_or_dropped"] for row in answer["moves"]} == {120}
+    listed = next(each for each in answer["findings"] if each["name"] == "series")["tables"][0]["rows"]
+    assert [(row["series"], row["difference"], row["added_or_dropped"]) for row in listed] == [
+        ("added", 320, 320),
+        ("s001", -200, -200),
+        ("s000", 64, 0),
+    ]
+
+
+def test_they_stay_apart_from_a_changed_spec_and_in_each_measure(apply):
+    sections, new = {"measures": {"nights": {"per": "value"}}}, swapped(NEW)
+    apply(OLD.assign(nights=OLD["value"] * 5), **sections)
+    both = apply(new.assign(nights=new["value"] * 5), forecast=RAISED, **sections)
+    assert parts(both, "2002", names=WITH_SERIES) == pytest.approx([20, 4, 40, 12, 128])
+    assert parts(both, "2002", "nights", WITH_SERIES) == pytest.approx([100, 20, 200, 60, 640])
+
+
+def test_a_series_that_has_ended_since_is_dropped_from_there_on(apply):
+    values = np.full((2, 19), 100.0)
+    values[1, 9:] = np.nan
+    apply(frame_of(values[:, :9], 4))
+    assert parts(apply(frame_of(values, 4)), "2002", names=WITH_SERIES) == [0, 0, 0, 0, -300]
+
+
+def test_a_label_that_passes_into_the_remainder_is_not_dropped(apply):
+    top = {"top": {"series": {"keep": 2}}}
+    values = np.array([[900] * 10, [50] * 10, [40] * 9 + [400], [7] * 10])
+    apply(frame_of(values[:, :9], 4), top)
+    results = apply(frame_of(values, 4), top)
+    assert parts(results, "2002", names=WITH_SERIES) == [360, 0, 720, 0, 0]
+    assert "The grouping changed" in said(results) and "Added or dropped" not in said(results)
+
+
+def test_an_overall_rate_says_that_it_cannot_set_such_series_apart(apply):
+    rate = {"kind": "rate", "weight": "rooms", "maximum": 200}
+    apply(OLD.assign(rooms=1), rate)
+    assert "A rate cannot be split by series" in said(apply(swapped(NEW).assign(rooms=1), rate))

@@ -8,10 +8,11 @@ import pandas as pd
 from tourcast.core.messages import Message
 from tourcast.core.panel import TOTAL
 from tourcast.runs.compare.findings import Column, Finding, FindingTable, compared, named, relative, titled
-from tourcast.runs.compare.moves import PARTS, UNSPLIT
+from tourcast.runs.compare.moves import PARTS, UNSHARED, UNSPLIT
 from tourcast.runs.compare.runs import Run, lead_of
 
 _NOTHING = 1e-9  # as a share of the figure: what rounding leaves of two equal sums
+_EVERY_PART = (*PARTS, UNSPLIT, UNSHARED)
 
 
 def answer(old: Run, new: Run, moves: Mapping[str, pd.DataFrame], caveats: list[Message]) -> Finding:
@@ -38,6 +39,7 @@ def answer(old: Run, new: Run, moves: Mapping[str, pd.DataFrame], caveats: list[
         finding.sentences += _reasons(row) if row["period"] == focus else []
     if lead == TOTAL and set(old.series) - old.regrouped != set(new.series) - new.regrouped:
         finding.sentences.append(Message("diff.answer.other_series"))
+        finding.sentences += [Message("diff.answer.other_series_in_rate")] * new.is_rate
     finding.sentences += caveats
     finding.sentences += [Message("diff.answer.unsplit")] * (UNSPLIT in rows)
     finding.tables.append(_table("moves", titled(lead, new), rows, "period"))
@@ -48,10 +50,10 @@ def answer(old: Run, new: Run, moves: Mapping[str, pd.DataFrame], caveats: list[
 
 
 def by_series(old: Run, new: Run, moves: pd.DataFrame) -> list[Finding]:
-    """Of the series that both runs have, in the year that the answer is about."""
-    shared = old.series.intersection(new.series).difference(list(new.regrouped))
+    """In the year that the answer is about. A series that only one run has counts as zero in the other."""
+    listed = old.series.union(new.series).difference(list(old.regrouped | new.regrouped))
     focus = focus_of(moves[moves["series"] == lead_of(old, new)])
-    rows = moves[(moves["period"] == focus) & moves["series"].isin(shared)]
+    rows = moves[(moves["period"] == focus) & moves["series"].isin(listed)]
     if len(rows) < 2 or not _has_moved(rows):
         return []
     rows = rows.sort_values("difference", key=abs, ascending=False, kind="stable")
@@ -70,7 +72,7 @@ def _has_moved(rows: pd.DataFrame) -> bool:
 
 
 def _reasons(row: Mapping[Any, Any]) -> list[Message]:
-    parts = [name for name in (*PARTS, UNSPLIT) if abs(row.get(name, 0)) > _NOTHING * row["old"]]
+    parts = [name for name in _EVERY_PART if abs(row.get(name, 0)) > _NOTHING * row["old"]]
     if len(parts) < 2:
         return [Message(f"diff.answer.only.{name}") for name in parts]
     parts.sort(key=lambda name: -abs(row[name]))
@@ -81,7 +83,8 @@ def _reasons(row: Mapping[Any, Any]) -> list[Message]:
 def _table(name: str, caption: Message | str, rows: pd.DataFrame, first: str) -> FindingTable:
     columns = [Column.of(first, "text"), Column.of("old", "short"), Column.of("new", "short")]
     columns += [Column.of("difference", "signed_short"), Column.of("change", "change")]
-    parts = [part for part in (*PARTS, UNSPLIT) if part in rows]
+    # Most updates keep their series, and the table is wide enough without a column of zeros.
+    parts = [part for part in _EVERY_PART if part in rows and (part != UNSHARED or rows[part].any())]
     rows = rows.assign(change=relative(rows["new"], rows["old"]))
     for amount in ("difference", *parts):
         rows[amount] = rows[amount].mask(rows[amount].abs() <= _NOTHING * rows["old"], 0)

@@ -20,7 +20,7 @@ from tourcast.runs.compare.choosing import two_runs
 from tourcast.runs.compare.findings import Finding
 from tourcast.runs.compare.moves import moves
 from tourcast.runs.compare.outcome import outcome
-from tourcast.runs.compare.regrouping import grouped_alike
+from tourcast.runs.compare.regrouping import grouped_alike, within_shared_remainders
 from tourcast.runs.compare.revisions import data_changes
 from tourcast.runs.compare.runs import check_comparable, lead_of, paired, read_run
 from tourcast.runs.compare.settings import spec_changes, spec_finding
@@ -89,9 +89,10 @@ def _compared(old: StoredRun, new: StoredRun, others: list[StoredRun], page: Pat
     lone, changes = new.record["spec"]["series"]["value"], spec_changes(old.record, new.record)
     pairs = paired(read_run(old, lone), read_run(new, lone))
     causes = find_causes(old, new, changes, others, lone)
-    moved = {now.measure: moves(was, now, causes.cause, (causes.between or {}).get(now.measure)) for was, now in pairs}
     alike = [grouped_alike(*pair) for pair in pairs]
     before, after, regrouping = alike[0]
+    regrouped, between = within_shared_remainders(before, after), causes.between or {}
+    moved = {now.measure: moves(was, now, causes.cause, between.get(now.measure), regrouped) for was, now in pairs}
     caveats = [Message("diff.answer.read_otherwise")] * bool(changes.of_reading and causes.cause != Cause.SPEC)
     findings = [
         answer(before, after, moved, caveats),

@@ -6,9 +6,11 @@ Each period of a series falls under one part, by what the two runs knew of it:
     actual     anything   revised data
     forecast   actual     new actuals
     forecast   forecast   changed forecast, and changed spec
+
+Before any of those, a period in which only one run has the series falls under added or dropped series.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,6 +26,8 @@ from tourcast.runs.compare.runs import Run, lead_of
 PARTS = ("new_actuals", "revised_data", "changed_forecast", "changed_spec")
 UNSPLIT = "forecast_or_spec"
 """The last two parts together, where they cannot be told apart."""
+UNSHARED = "added_or_dropped"
+"""The part of the series that only one run has, or that have ended in only one."""
 
 _PAST_YEARS = 1
 
@@ -34,17 +38,22 @@ class _Cells:
 
     values: Array
     is_actual: Array
+    is_gone: Array
+    """The run lacks the series, or it has ended."""
 
 
-def moves(old: Run, new: Run, cause: Cause, between: Run | None) -> pd.DataFrame:
+def moves(old: Run, new: Run, cause: Cause, between: Run | None, regrouped: Collection[str]) -> pd.DataFrame:
     """A row for each series and year, or for shorter stretches where the values cannot be summed or the two forecasts
-    share no whole year. `was_actual` and `is_actual` say that the old or the new figure holds no forecast."""
+    share no whole year. `was_actual` and `is_actual` say that the old or the new figure holds no forecast.
+    The series in `regrouped` only passed into or out of a remainder, so they neither came nor went."""
     timeline = _compared(old, new)
     has_total = old.has_total and new.has_total
     labels = old.series.union(new.series).append(pd.Index([TOTAL] * (has_total and new.is_rate)))
     before, after = _cells(old, labels, timeline), _cells(new, labels, timeline)
     columns = {"old": before.values, "new": after.values}
-    columns |= _parts(before, after, cause, None if between is None else _cells(between, labels, timeline).values)
+    unshared = (before.is_gone != after.is_gone) & ~labels.isin(regrouped)[:, None]
+    third = None if between is None else _cells(between, labels, timeline).values
+    columns |= _parts(before, after, unshared, cause, third)
     columns |= {"was_actual": ~before.is_actual, "is_actual": ~after.is_actual}  # counts of what is not, until summed
     if has_total and not new.is_rate:
         labels = labels.append(pd.Index([TOTAL]))
@@ -83,15 +92,20 @@ def _groupings(old: Run, new: Run, timeline: Timeline) -> Iterator[dict[str, sli
         yield {" – ".join(dict.fromkeys([names[a], names[b - 1]])): slice(a, b) for a, b in pairwise(edges)}
 
 
-def _parts(before: _Cells, after: _Cells, cause: Cause, between: Array | None) -> dict[str, Array]:
-    move, to_come = after.values - before.values, ~before.is_actual & ~after.is_actual
+def _parts(before: _Cells, after: _Cells, unshared: Array, cause: Cause, between: Array | None) -> dict[str, Array]:
+    move, was_open = after.values - before.values, ~unshared & ~before.is_actual
+    to_come = was_open & ~after.is_actual
 
     def within(chosen: Array | bool, amounts: Array = move) -> Array:
         return np.where(chosen, amounts, 0)
 
     if cause == Cause.SPEC:  # the data is the same, so even a past that differs was only read in another way
-        return dict(zip(PARTS, (within(False), within(False), within(False), move), strict=True))
-    known = {"new_actuals": within(~before.is_actual & after.is_actual), "revised_data": within(before.is_actual)}
+        return dict.fromkeys((*PARTS, UNSHARED), within(False)) | {"changed_spec": move}
+    known = {
+        "new_actuals": within(was_open & after.is_actual),
+        "revised_data": within(~unshared & before.is_actual),
+        UNSHARED: within(unshared),
+    }
     by_spec = within(False) if between is None else within(to_come, after.values - between)
     is_unknown = to_come & ~np.isnan(move) & (np.isnan(by_spec) | (between is None))
     if cause == Cause.BOTH and is_unknown.any():
@@ -104,12 +118,13 @@ def _cells(run: Run, labels: pd.Index, timeline: Timeline) -> _Cells:
     actual = _wide(run.history, "value", labels, whole.names)
     is_past, seen = whole.ordinals < run.timeline.stop, ~np.isnan(actual)
     is_forecast = labels.isin(run.forecast["series"])[:, None]
-    outside = (latest_seen(seen) < 0) & is_past | (latest_seen(seen[:, ::-1])[:, ::-1] < 0) & ~is_forecast
+    is_gone = (latest_seen(seen[:, ::-1])[:, ::-1] < 0) & ~is_forecast
+    outside = (latest_seen(seen) < 0) & is_past | is_gone
     values = np.where(is_past, actual, _wide(run.headline(), "forecast", labels, whole.names))
     if not run.is_rate:
         values = _with_estimates(np.where(outside, 0, values), run, labels, whole)
     shown = slice(timeline.start - whole.start, timeline.stop - whole.start)
-    return _Cells(values[:, shown], (is_past & (seen | outside))[:, shown])
+    return _Cells(values[:, shown], (is_past & (seen | outside))[:, shown], is_gone[:, shown])
 
 
 def _with_estimates(values: Array, run: Run, labels: pd.Index, timeline: Timeline) -> Array:

@@ -26,6 +26,12 @@ def grouped_alike(old: Run, new: Run) -> tuple[Run, Run, list[Message]]:
     return old, new, changes
 
 
+def within_shared_remainders(old: Run, new: Run) -> set[str]:
+    """Of two runs that are grouped alike: the series that were summed into a remainder which both have."""
+    shared = set(old.summed_into.values()) & set(new.summed_into.values())
+    return {series for run in (old, new) for series, rest in run.summed_into.items() if rest in shared}
+
+
 def _with_remainder(run: Run, position: int, labels: set[str], rest: str) -> Run:
     members = {series: key for series, key in run.keys.items() if key[position] in labels}
     keys = {series: (*key[:position], rest, *key[position + 1 :]) for series, key in members.items()}
@@ -48,4 +54,5 @@ def _with_remainder(run: Run, position: int, labels: set[str], rest: str) -> Run
         yearly=None if run.yearly is None else others(run.yearly),
         keys=run.keys | {label_of(key): key for key in keys.values()},
         regrouped=run.regrouped | {*group_of, *group_of.values()},
+        summed_into={series: group_of.get(into, into) for series, into in run.summed_into.items()} | group_of,
     )

@@ -1,7 +1,7 @@
 """A run, read back from its folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -34,6 +34,8 @@ class Run:
     """What each label is made of."""
     regrouped: frozenset[str] = frozenset()
     """The series that were summed anew to match the other run's grouping."""
+    summed_into: Mapping[str, str] = field(default_factory=dict)
+    """The remainder that each of those is now a part of."""
 
     @property
     def is_rate(self) -> bool:
