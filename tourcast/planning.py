@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from tourcast.aggregate.adjustments import Adjustment
+from tourcast.aggregate.adjustments import Adjustment, in_force
 from tourcast.aggregate.totals import levels_of
 from tourcast.core.dataset import Dataset
 from tourcast.core.memo import remember
@@ -161,7 +161,7 @@ def _unexplained(adjustment: Adjustment) -> Adjustment:
 
 def _compile(spec: Spec, context: Context, inputs: Inputs) -> Plan:
     def judgement(name: str) -> tuple[Adjustment, ...]:
-        return spec.forecast.adjust if name == spec.headline else ()
+        return in_force(spec.forecast.adjust, context.panel) if name == spec.headline else ()
 
     def projection(
         label: str,
@@ -206,7 +206,7 @@ def _compile(spec: Spec, context: Context, inputs: Inputs) -> Plan:
         inherits = baseline if relative != judgement(name) else None
         what_ifs[label] = (
             baseline,
-            projection(label, name, relative + what_if.adjust, panel, setup, inherits),
+            projection(label, name, relative + in_force(what_if.adjust, context.panel), panel, setup, inherits),
         )
     scenarios: dict[str, Scenario] = dict(spec.scenarios)
     if not scenarios and (backtest := DefaultBacktest.fitting(context)):
@@ -217,7 +217,7 @@ def _compile(spec: Spec, context: Context, inputs: Inputs) -> Plan:
         context=context,
         notices=merged([*inputs.notices, *cautions(spec, context)]),
         forecasts={name: projection("forecast", name, judgement(name)) for name in context.forecast_models},
-        unadjusted=projection("unadjusted", spec.headline, (), ranges=False) if spec.forecast.adjust else None,
+        unadjusted=projection("unadjusted", spec.headline, (), ranges=False) if judgement(spec.headline) else None,
         what_ifs=what_ifs,
         scenarios={name: (scenario, scenario.plan(name, context)) for name, scenario in scenarios.items()},
         year_start=year_start_step(context),

@@ -184,7 +184,7 @@ def test_a_rate_is_set_and_limited_as_a_mean():
         ([set_to(1000, 2009)], {}, "already pass the number"),
         ([], {"beds": {"at_most": 1000}}, "already pass this year's limit"),
         ([set_to(1000, 2011)], {}, "only part of 2011"),
-        ([set_to(1000, 2005)], {}, "touches no forecast period"),
+        ([set_to(1000, 2015)], {}, "touches no forecast period"),
         ([set_to(1000, 2010, step="5%")], {}, "cannot go with a step"),
         ([set_to(1000, 2010, measure="nights")], {}, "no measure 'nights'"),
     ],

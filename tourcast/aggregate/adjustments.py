@@ -70,6 +70,9 @@ class Adjustment(Window):
     def has_begun(self, panel: Panel) -> bool:
         return bool(self.step) and panel.timeline.span(self.from_).start < panel.n_periods
 
+    def has_expired(self, panel: Panel) -> bool:
+        return self.to is not None and self.to.last(panel.timeline) < panel.stop
+
     def factor(self, panel: Panel, horizon: int) -> Array:
         """Series × horizon. Growth counts from the first forecast period at the earliest."""
         active = self.covers(panel, horizon)[:, panel.n_periods :]
@@ -78,6 +81,11 @@ class Adjustment(Window):
         return (1 + (self.step or 0)) ** active * (
             (1 + rate) ** years if self.compound else np.maximum(1 + rate * years, 0)
         )
+
+
+def in_force(adjustments: tuple[Adjustment, ...], panel: Panel) -> tuple[Adjustment, ...]:
+    """Less those that the data has passed, which last year's spec may still hold."""
+    return tuple(each for each in adjustments if not each.has_expired(panel))
 
 
 def combined_factor(adjustments: tuple[Adjustment, ...], panel: Panel, horizon: int, driver: str | None) -> Array:

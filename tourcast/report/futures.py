@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tourcast.aggregate.adjustments import in_force
 from tourcast.core.arrays import Array, ratio
 from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
@@ -25,7 +26,7 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
             {
                 "name": name,
                 "model": made.model,
-                "adjust": results.spec.what_ifs[name].adjust,
+                "adjust": in_force(results.spec.what_ifs[name].adjust, results.panel),
                 "drivers": list(results.spec.what_ifs[name].drivers),
                 "shocks": [
                     {"name": key, "begun": shock.has_begun(results.panel), "settings": shock}

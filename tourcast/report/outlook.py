@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tourcast.aggregate.adjustments import in_force
 from tourcast.aggregate.projection import Bands, Projection
 from tourcast.core.arrays import Array, carry_forward, latest_seen, mean, padded, ratio
 from tourcast.core.figures import Figure
@@ -31,6 +32,7 @@ class Outlook:
         self.results, self.per_year = results, panel.per_year
         self.words = Words(results.spec.report.language, results.spec.report.locale)
         self.unit = unit_of(results, results.figures[panel.measure.name])
+        self.adjustments = in_force(results.spec.forecast.adjust, panel)
         self.n_totals = len(results.hierarchy.keys)
         self.has_total = self.n_totals > 0 and set(results.nodes[0]) == {TOTAL}
         total = self.words.term(TOTAL)

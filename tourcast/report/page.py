@@ -72,6 +72,7 @@ def _about(outlook: Outlook) -> dict[str, Any]:
         "series_names": panel.labels,
         "headline": results.headline,
         "forecast_models": results.models.keys(),
+        "adjustments": outlook.adjustments,
         "horizon": results.horizon,
         "levels": results.levels,
         "coverages": [f"coverage_{level:g}" for level in results.levels],

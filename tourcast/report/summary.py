@@ -118,7 +118,7 @@ def _measures(measures: list[View], period: str) -> list[Message]:
 
 
 def _judgement(outlook: Outlook, rows: list[View]) -> Iterator[Message]:
-    if not outlook.results.spec.forecast.adjust:
+    if not outlook.adjustments:
         return
     yield Message("report.judgement.adjusted")
     moved = [

@@ -209,7 +209,7 @@ def _describe(book: Any, sheet: Any, outlook: Outlook, contents: list[tuple[str,
         ("unit", stated_unit(results)),
         ("headline", results.headline),
         ("columns", Message("workbook.bounds", name=f"{level:g}", level=level / 100)),
-        *(("adjustment", item.reason) for item in spec.forecast.adjust),
+        *(("adjustment", item.reason) for item in outlook.adjustments),
         ("made", Message("workbook.made", day=run["created"][:10], version=run["versions"]["tourcast"])),
     ]
     rows: list[tuple[Message, Message | str]] = [

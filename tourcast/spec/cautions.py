@@ -11,6 +11,7 @@ from tourcast.effects.shocks.detection import MOST_REPORTED, detection_notice, e
 from tourcast.models.base import Model
 from tourcast.scenarios.base import Context
 from tourcast.spec.model import Spec
+from tourcast.spec.outlook_checks import adjustments_of, dotted
 
 _YEARS_OPEN = 4
 _BEFORE_DATA = Notice.of("before_data")
@@ -67,3 +68,6 @@ def _dates(spec: Spec, panel: Panel) -> Iterator[Notice]:
     for name, change in spec.breaks.items():
         if not change.has_happened(panel):
             yield replace(_BEFORE_DATA, source=name)
+    for path, adjustment in adjustments_of(spec):
+        if adjustment.has_expired(panel):
+            yield Notice.of("adjustment_expired", place=dotted(path), period=str(adjustment.to))

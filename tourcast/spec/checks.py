@@ -130,6 +130,8 @@ def _check_what_if(what_if: WhatIf, spec: Spec, model: Model, context: Context) 
 def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, context: Context) -> Iterator[Problem]:
     panel = context.panel
     for position, adjustment in enumerate(adjustments):
+        if adjustment.has_expired(panel):  # it does nothing, so it may even name a series that has gone
+            continue
         problems = list(adjustment.check(panel))
         if adjustment.driver is not None and adjustment.driver not in panel.drivers:
             problems.append(

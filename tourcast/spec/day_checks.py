@@ -24,5 +24,7 @@ def check_days(spec: Spec, context: Context) -> Iterator[Problem]:
                 "model_without_days", places.get(name, ("models",)), kind=model.kind, frequency=frequency.name
             )
     for at, each in enumerate(spec.forecast.adjust):
+        if each.has_expired(context.panel):
+            continue
         if frequency == WEEKLY and each.set_ is not None and each.from_.frequency not in (WEEKLY, YEARLY):
             yield Problem.of("weeks_make_no_month", ("forecast", "adjust", at, "period"), period=each.from_)

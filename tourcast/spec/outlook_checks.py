@@ -9,6 +9,7 @@ from tourcast.aggregate.adjustments import Adjustment
 from tourcast.aggregate.amounts import Amount, in_conflict
 from tourcast.aggregate.totals import weights_through
 from tourcast.core.figures import MEASURE, figures_of
+from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.core.timeline import YEARLY
 from tourcast.pipeline.measures import in_order, rosters_of
@@ -67,8 +68,9 @@ def check_amounts(spec: Spec, context: Context) -> Iterator[Problem]:
     """Each on its own, and if those are sound, all together."""
     problems = list(_check_each(spec, context))
     yield from problems
-    problems += [problem for _, each in _adjustments(spec) for problem in each.check(context.panel)]
-    if problems or not (spec.limits or any(each.set_ is not None for _, each in _adjustments(spec))):
+    adjustments = _in_force(spec, context.panel)
+    problems += [problem for _, each in adjustments for problem in each.check(context.panel)]
+    if problems or not (spec.limits or any(each.set_ is not None for _, each in adjustments)):
         return
     limits = [(("limits", name), limit) for name, limit in spec.limits.items()]
     for name, roster in rosters_of(context.panel, context.measures).items():
@@ -80,7 +82,7 @@ def check_amounts(spec: Spec, context: Context) -> Iterator[Problem]:
         ]
         stated = [
             (path, each.amount(roster))
-            for path, each in _adjustments(spec)
+            for path, each in adjustments
             if each.set_ is not None
             and (each.measure or spec.series.value) == name
             and each.covers(context.panel, context.horizon)[:, context.panel.n_periods :].any()
@@ -102,18 +104,22 @@ def check_amounts(spec: Spec, context: Context) -> Iterator[Problem]:
                 break
             if found:
                 paths = list(dict.fromkeys(together[position][0] for position in found))
-                yield Problem.of("amounts_conflict", paths[0], others=[_named(each) for each in paths[1:]])
+                yield Problem.of("amounts_conflict", paths[0], others=[dotted(each) for each in paths[1:]])
 
 
-def _named(path: SpecPath) -> str:
+def dotted(path: SpecPath) -> str:
     """An entry of a list is counted from 1."""
     return ".".join(f"{part + 1}" if isinstance(part, int) else part for part in path)
 
 
-def _adjustments(spec: Spec) -> Iterator[tuple[SpecPath, Adjustment]]:
+def adjustments_of(spec: Spec) -> Iterator[tuple[SpecPath, Adjustment]]:
     yield from ((("forecast", "adjust", at), each) for at, each in enumerate(spec.forecast.adjust))
     for name, what_if in spec.what_ifs.items():
         yield from ((("what_ifs", name, "adjust", at), each) for at, each in enumerate(what_if.adjust))
+
+
+def _in_force(spec: Spec, panel: Panel) -> list[tuple[SpecPath, Adjustment]]:
+    return [(path, each) for path, each in adjustments_of(spec) if not each.has_expired(panel)]
 
 
 def _check_each(spec: Spec, context: Context) -> Iterator[Problem]:
@@ -141,7 +147,7 @@ def _check_each(spec: Spec, context: Context) -> Iterator[Problem]:
                 at = getattr(panel.timeline.span(period), edge)
                 if panel.n_periods < at < stop and at not in edges:
                     yield Problem.of("limit_inside_year", ("limits", name, key), period=period)
-    for path, adjustment in _adjustments(spec):
+    for path, adjustment in _in_force(spec, panel):
         yield from named(path, adjustment.measure, measures)
         span = panel.timeline.span(adjustment.from_)
         if adjustment.set_ is not None and adjustment.from_.frequency.per_year > panel.per_year:
