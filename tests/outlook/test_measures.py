@@ -255,3 +255,24 @@ def test_a_ratio_that_stops_as_another_market_opens_is_not_taken_for_renamed():
     values[2, :114], stay[1, 114:] = np.nan, np.nan
     results = tourcast.apply(spec_of(measures=NIGHTS, scenarios=CHEAP, forecast=NAIVE), data=with_nights(values, stay))
     np.testing.assert_allclose(results.forecast.query("measure == 'nights_per_value'")["forecast"], 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("nights_real", "real terms, which cannot be set"), ("nights_per_value", "ratio, which cannot")]
+)
+def test_a_figure_that_is_only_worked_out_cannot_be_set_and_the_fix_names_its_measure(name, said):
+    measures = {"nights": {"per": "value", "prices": "cpi"}}
+
+    def problem(**sections):
+        spec = spec_of({"drivers": {"cpi": {}}}, **{"measures": measures, **sections})
+        with pytest.raises(tourcast.InputError) as error:
+            tourcast.plan(spec, data=with_nights(seasonal(1)).assign(cpi=100, beds=1))
+        return str(error.value)
+
+    for text in (
+        problem(forecast=NAIVE | {"adjust": [set_to(1000, measure=name)]}),
+        problem(what_ifs={"up": {"adjust": [{"from": 2010, "step": "5%", "measure": name}]}}),
+        problem(limits={"cap": {"at_most": 1000, "measure": name}}),
+    ):
+        assert said in text and "`measure: nights`" in text
+    assert "is worked out from 'nights'" in problem(measures=measures | {"beds": {"per": name}})

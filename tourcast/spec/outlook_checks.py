@@ -8,7 +8,7 @@ import numpy as np
 from tourcast.aggregate.adjustments import Adjustment
 from tourcast.aggregate.amounts import Amount, in_conflict
 from tourcast.aggregate.totals import weights_through
-from tourcast.core.figures import MEASURE, figures_of
+from tourcast.core.figures import MEASURE, Figure, figures_of
 from tourcast.core.panel import Panel
 from tourcast.core.problems import Problem, SpecPath, suggest
 from tourcast.core.timeline import YEARLY
@@ -28,7 +28,10 @@ def check_measures(spec: Spec) -> Iterator[Problem]:
             yield Problem.of("measure_used_twice", path, name=name)
         choices = [each for each in (series.value, *spec.measures) if each != name]
         if measure.per is not None and measure.per not in choices:
-            yield Problem.of("unknown_measure", (*path, "per"), fix=suggest(measure.per, choices), name=measure.per)
+            if figure := _derived(spec).get(measure.per):
+                yield Problem.of("ratio_to_derived", (*path, "per"), name=measure.per, measure=figure.measure)
+            else:
+                yield Problem.of("unknown_measure", (*path, "per"), fix=suggest(measure.per, choices), name=measure.per)
         elif measure.per == series.value and series.kind == "rate":
             yield Problem.of("ratio_to_rate", (*path, "per"), name=measure.per)
         if measure.prices is not None and measure.prices not in series.drivers:
@@ -46,6 +49,12 @@ def check_measures(spec: Spec) -> Iterator[Problem]:
         in_order({name: each for name, each in spec.measures.items() if each.per != name})
     except CycleError as error:
         yield Problem.of("measure_cycle", ("measures", error.args[1][0], "per"), cycle=" → ".join(error.args[1]))
+
+
+def _derived(spec: Spec) -> dict[str, Figure]:
+    """Real terms and ratios, by name. The tables list them as measures, but they are only worked out from those."""
+    figures = (figures_of(name, each.per, bool(each.prices))[1:] for name, each in spec.measures.items())
+    return {figure.name: figure for own in figures for figure in own}
 
 
 def check_driver_settings(spec: Spec) -> Iterator[Problem]:
@@ -129,7 +138,12 @@ def _check_each(spec: Spec, context: Context) -> Iterator[Problem]:
     last = panel.period(panel.start + stop - 1)
 
     def named(path: SpecPath, name: str | None, choices: list[str]) -> Iterator[Problem]:
-        if name is not None and name not in choices:
+        if name is None or name in choices:
+            return
+        if figure := _derived(spec).get(name):
+            kind = "ratio_not_settable" if figure.bottom else "real_terms_not_settable"
+            yield Problem.of(kind, (*path, MEASURE), name=name, measure=figure.measure)
+        else:
             yield Problem.of("unknown_measure", (*path, MEASURE), fix=suggest(name, choices), name=name)
 
     for name, target in spec.targets.items():
