@@ -8,6 +8,7 @@ from tourcast.aggregate.adjustments import in_force
 from tourcast.core.arrays import Array, ratio
 from tourcast.core.messages import Message
 from tourcast.report.outlook import Outlook
+from tourcast.report.shocks import stated_shocks
 
 View = dict[str, Any]
 
@@ -28,10 +29,7 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
                 "model": made.model,
                 "adjust": in_force(results.spec.what_ifs[name].adjust, results.panel),
                 "drivers": list(results.spec.what_ifs[name].drivers),
-                "shocks": [
-                    {"name": key, "begun": shock.has_begun(results.panel), "settings": shock}
-                    for key, shock in made.shocks.items()
-                ],
+                "shocks": stated_shocks(made.shocks, results.panel),
                 "changes_anything": moved.any(),
                 "outcome": _outcome(outlook, node, difference[node, -1])
                 if moved.any()

@@ -18,7 +18,7 @@ from tourcast.report.measures import measure_rows
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, read_overlays
 from tourcast.report.scenarios import driver_pairs
-from tourcast.report.shocks import shock_views
+from tourcast.report.shocks import shock_views, stated_shocks
 from tourcast.report.sweep import sweep_view
 from tourcast.report.targets import picked
 from tourcast.report.templating import write_page
@@ -96,6 +96,7 @@ def _details(outlook: Outlook, shown: Array, overlays: list[Overlaid]) -> dict[s
         "history": history_view(outlook),
         "what_ifs": what_if_views(outlook, shown),
         "shocks": shock_views(outlook, shown),
+        "coming_shocks": [each for each in stated_shocks(results.spec.shocks, results.panel) if not each["begun"]],
         "sweep": sweep_view(outlook),
         "models": audit.model_views(outlook, shown),
         "correlations": correlations_view(results),

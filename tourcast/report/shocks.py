@@ -1,5 +1,6 @@
 """What each shock cost, and when demand is back."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tourcast.core.arrays import Array, has_values, mean, ratio
 from tourcast.core.messages import Message
+from tourcast.core.panel import Panel
+from tourcast.effects.shocks.settings import Shock
 from tourcast.report.outlook import Outlook
 from tourcast.results.parts import ShockResult
 
@@ -17,6 +20,14 @@ _SERIES_LISTED = 12
 
 def shock_views(outlook: Outlook, shown: Array) -> list[View]:
     return [_shock(outlook, shown, shock) for shock in outlook.results.past_shocks]
+
+
+def stated_shocks(shocks: Mapping[str, Shock], panel: Panel) -> list[View]:
+    """As the spec has them. `half_life` is the one that applies if the shock has not begun."""
+    return [
+        {"name": name, "begun": shock.has_begun(panel), "settings": shock, "half_life": shock.half_life_on(panel)}
+        for name, shock in shocks.items()
+    ]
 
 
 def _shock(outlook: Outlook, shown: Array, shock: ShockResult) -> View:
