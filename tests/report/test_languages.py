@@ -40,9 +40,11 @@ def test_the_catalogues_translate_every_message_and_no_other(language, english):
         assert len(forms) == ({"tr": 2, "ar": 6}[language] if english[text].plural else 1), text
         for form in forms:
             # Arabic writes one and two as words.
-            assert parameters(text) - {("count", "number"), ("count", ",")} <= parameters(form) <= parameters(text), (
-                form
-            )
+            assert (
+                parameters(text) - {("count", style) for style in ("number", ",", ",g")}
+                <= parameters(form)
+                <= parameters(text)
+            ), form
             assert Counter(re.findall("<.*?>", form)) == Counter(re.findall("<.*?>", text)), form
         assert parameters(forms[-1]) == parameters(text), text
 

@@ -7,10 +7,14 @@ import numpy as np
 from tourcast.aggregate.adjustments import in_force
 from tourcast.core.arrays import Array, ratio
 from tourcast.core.messages import Message
+from tourcast.report.moved_measures import MovedMeasure, measure_sentences, moved_measures
 from tourcast.report.outlook import Outlook
 from tourcast.report.shocks import stated_shocks
+from tourcast.report.units import label_of, spaced
 
 View = dict[str, Any]
+
+_TRACE = 5e-4  # of the largest gap
 
 
 def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
@@ -21,30 +25,64 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
         moved = np.nan_to_num(difference).any(axis=1)
         focus = outlook.focus(moved, shown) or 0
         node = shown[focus]
+        gaps = _without_traces(difference[node])
         # A change to one series is lost in the chart of a total.
         alone = outlook.focus(moved & (np.arange(len(moved)) >= outlook.n_totals), shown)
+        measures = list(moved_measures(outlook, made, shown))
+        adjust, drivers = (
+            in_force(results.spec.what_ifs[name].adjust, results.panel),
+            results.spec.what_ifs[name].drivers,
+        )
+        changed_drivers = [*drivers, *(each.driver for each in adjust if each.driver)]
+        # What a price index does to money is arithmetic, and nothing that a model has learned.
+        learned = [each for each in changed_drivers if not results.panel.role(each).is_price_index]
+        if moved.any():
+            outcome = _outcome(outlook, node, gaps[-1])
+        elif measures:
+            outcome = Message("report.what_if.value_idle", figure=spaced(results.panel.measure.name))
+        else:
+            outcome = Message("report.what_if.idle")
         views.append(
             {
                 "name": name,
                 "model": made.model,
-                "adjust": in_force(results.spec.what_ifs[name].adjust, results.panel),
-                "drivers": list(results.spec.what_ifs[name].drivers),
+                "adjust": adjust,
+                "drivers": list(drivers),
                 "shocks": stated_shocks(made.shocks, results.panel),
                 "changes_anything": moved.any(),
-                "outcome": _outcome(outlook, node, difference[node, -1])
-                if moved.any()
-                else Message("report.what_if.idle"),
+                "is_association": bool(changed_drivers if moved.any() else measures and learned),
+                "outcome": outcome,
+                "measure_outcomes": measure_sentences(outlook, measures),
+                "measure": _measure_view(outlook, measures[0]) if measures and not moved.any() else None,
                 "node": focus,
                 "series": outlook.names[node],
                 "only_series": alone if moved[outlook.n_totals :].sum() == 1 and alone != focus else None,
                 "periods": outlook.future,
                 "baseline": baseline.point[node],
                 "forecast": own.point[node],
-                "difference": difference[node],
-                "relative": ratio(difference[node], baseline.point[node]),
+                "difference": gaps,
+                "relative": ratio(gaps, baseline.point[node]),
             }
         )
     return views
+
+
+def _without_traces(gaps: Array) -> Array:
+    """A recovery never quite closes its gap, and a thousandth of a visitor is nothing to report."""
+    return np.where(np.abs(gaps) < _TRACE * np.nan_to_num(np.abs(gaps)).max(), 0, gaps)
+
+
+def _measure_view(outlook: Outlook, moved: MovedMeasure) -> View:
+    """What is drawn in place of the value, where that does not move."""
+    difference = _without_traces(moved.forecast - moved.baseline)
+    return {
+        "label": label_of(outlook.results, moved.figure),
+        "series": outlook.names[moved.node],
+        "baseline": moved.baseline,
+        "forecast": moved.forecast,
+        "difference": difference,
+        "relative": ratio(difference, moved.baseline),
+    }
 
 
 def _outcome(outlook: Outlook, node: int, difference: float) -> Message | str:

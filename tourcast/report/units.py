@@ -65,12 +65,13 @@ def unit_of(results: Results, figure: Figure) -> Unit:
     return Unit(stated[figure.measure])
 
 
-def label_of(results: Results, figure: Figure) -> Message | str:
+def label_of(results: Results, figure: Figure, with_unit: bool = True) -> Message | str:
     """As a heading: "spending, dollars at 2024 prices"."""
     label: Message | str = spaced(figure.measure)
     if figure.bottom:
         label = Message("report.figure.ratio", name=label, per=spaced(figure.bottom))
-    if (unit := unit_of(results, figure).name) and not spaced(figure.measure).casefold().endswith(unit.casefold()):
+    unit = unit_of(results, figure).name if with_unit else ""
+    if unit and not spaced(figure.measure).casefold().endswith(unit.casefold()):
         label = Message("report.figure.in_unit", name=label, unit=unit)
     if figure.top != figure.measure:
         base = next(str(each.base) for each in results.measures if each.name == figure.measure)

@@ -144,12 +144,14 @@ class _Deck:
         views = list(enumerate(what_if_views(self.outlook, self.outlook.order)))
         for pair in (list(filter(None, pair)) for pair in itertools.zip_longest(views[::2], views[1::2])):
             slide, width = self.canvas.slide(Message("slides.what_if")), 1 / len(pair)
+            top = 0.28 if any(view["measure_outcomes"] for _, view in pair) else 0.14
             for place, (at, view) in enumerate(pair):
                 node = self.outlook.order[view["node"] if view["only_series"] is None else view["only_series"]]
-                paragraph = Paragraph([view["outcome"]], Message("slides.named", name=spaced(view["name"])))
-                self.canvas.text(slide, [paragraph], Box(left=place * width, width=width, height=0.14))
+                sentences = [view["outcome"], *view["measure_outcomes"]]
+                paragraph = Paragraph(sentences, Message("slides.named", name=spaced(view["name"])))
+                self.canvas.text(slide, [paragraph], Box(left=place * width, width=width, height=top))
                 chart = self._of_series(f"what_if:{at}", node, self.outlook.names[node])
-                self._chart(slide, chart, Box(left=place * width, top=0.14, width=width, height=0.78))
+                self._chart(slide, chart, Box(left=place * width, top=top, width=width, height=0.92 - top))
             self.canvas.note(slide, Message("slides.assumption"))
 
     def cautions(self) -> None:
