@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support import CHEAP, frame_of, notice_kinds, run, seasonal, spec_of
+from support import CHEAP, frame_of, notice_kinds, points, run, seasonal, spec_of
 
 import tourcast
 
@@ -13,7 +13,7 @@ EXPIRED = [
     {"period": 2009, "set": 1},
     {"period": 1995, "set": 1},
     {"from": 2008, "to": "2009-06", "step": "-30%"},
-    {"from": 2009, "to": 2009, "step": "-30%"},
+    {"from": 2009, "to": "2009-11", "step": "-30%"},
     {"from": 2007, "to": 2008, "extra_growth_per_year": "5%"},
     {"period": 2009, "set": 1, "where": {"series": "dropped since"}},
 ]
@@ -43,6 +43,12 @@ def test_one_with_a_period_to_go_still_acts():
     adjust = [{"from": "2009-12", "to": "2010-01", "step": "50%", "reason": "A fair"}]
     results = run(VALUES, forecast=NAIVE | {"adjust": adjust})
     assert not expired(results) and results.forecast["forecast"][0] > results.forecast["unadjusted"][0]
+
+
+def test_the_forecast_comes_back_from_a_step_that_ends_with_the_data():
+    adjust = [{"from": 2009, "to": 2009, "step": "-30%", "reason": "A closed route"}]
+    results = run(VALUES, forecast={"horizon": 12, "adjust": adjust})
+    assert points(results).sum() == pytest.approx(VALUES[:, -12:].sum() / 0.7 * 1.04, rel=0.04)
 
 
 def test_the_report_does_not_call_the_forecast_adjusted(tmp_path):

@@ -71,7 +71,8 @@ class Adjustment(Window):
         return bool(self.step) and panel.timeline.span(self.from_).start < panel.n_periods
 
     def has_expired(self, panel: Panel) -> bool:
-        return self.to is not None and self.to.last(panel.timeline) < panel.stop
+        """A step that ends with the data has not, since the return from it is still to come."""
+        return self.to is not None and self.to.last(panel.timeline) < panel.stop - bool(self.step)
 
     def factor(self, panel: Panel, horizon: int) -> Array:
         """Series × horizon. Growth counts from the first forecast period at the earliest."""

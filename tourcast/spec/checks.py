@@ -148,7 +148,8 @@ def _check_adjustments(adjustments: tuple[Adjustment, ...], model: Model, contex
             and not panel.role(adjustment.driver).is_price_index
         ):
             problems.append(Problem.of("driver_ignored", ("driver",), kind=model.kind, driver=adjustment.driver))
-        if not problems and not adjustment.covers(panel, context.horizon)[:, panel.n_periods :].any():
+        acts_from = panel.n_periods - bool(adjustment.step)
+        if not problems and not adjustment.covers(panel, context.horizon)[:, acts_from:].any():
             span = f"{panel.period(panel.stop)} to {panel.period(panel.stop + context.horizon - 1)}"
             problems.append(Problem.of("adjustment_outside_forecast", span=span))
         yield from (problem.under("adjust", position) for problem in problems)
