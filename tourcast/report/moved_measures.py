@@ -8,12 +8,12 @@ import numpy as np
 from tourcast.core.arrays import Array
 from tourcast.core.figures import Figure
 from tourcast.core.messages import Message
+from tourcast.report.numbers import LEAST_SHARE
 from tourcast.report.outlook import Outlook
 from tourcast.report.units import label_of, unit_of
 from tourcast.results.parts import WhatIfResult
 
 _ROUNDING = 1e-9  # what is left of a change in prices once it is taken out of real terms again
-_VISIBLE = 5e-4  # below this, a share is written as 0.0%
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class MovedMeasure:
     def told_at(self) -> int:
         """The last step, or that of the largest move if nothing of it is left to see by then."""
         gaps = np.nan_to_num(np.abs(self.forecast - self.baseline))
-        return len(gaps) - 1 if gaps[-1] > _VISIBLE * self.baseline[-1] else int(gaps.argmax())
+        return len(gaps) - 1 if gaps[-1] > LEAST_SHARE * self.baseline[-1] else int(gaps.argmax())
 
 
 def moved_measures(outlook: Outlook, made: WhatIfResult, shown: Array) -> Iterator[MovedMeasure]:

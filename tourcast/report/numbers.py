@@ -14,6 +14,7 @@ from tourcast.core.messages import entry
 from tourcast.report.locale.catalogues import ENGLISH, translated
 
 MISSING = "–"
+LEAST_SHARE = 5e-4  # a smaller one is written as 0.0%
 _MINUS = "−"
 _SUFFIXES = ((1e12, "trillions"), (1e9, "billions"), (1e6, "millions"))
 
@@ -99,7 +100,7 @@ class Numbers:
             "chance": self.chance,
             "signed": lambda value: "+" * (value > 0) + self.number(value),
             "signed_short": lambda value: "+" * (value > 0) + self.short(value),
-            "change": lambda fraction: "+" * (fraction >= 5e-4) + self.percent(fraction),
+            "change": lambda fraction: "+" * (fraction >= LEAST_SHARE) + self.percent(fraction),
         }
         return {name: _or_missing(write) for name, write in writers.items()}
 

@@ -8,13 +8,13 @@ from tourcast.core.arrays import Array, any_in_row, padded, ratio
 from tourcast.core.measure import over_axis
 from tourcast.core.messages import Message
 from tourcast.core.timeline import YEARLY
+from tourcast.report.numbers import LEAST_SHARE
 from tourcast.report.outlook import Outlook
 from tourcast.report.overlays import Overlaid, Track
 
 View = dict[str, Any]
 
 _ROWS, _SURPRISES = 100, 3
-_LEVEL = 0.0005  # a smaller gap is written as 0.0%
 _SURPRISING = 0.05
 
 
@@ -79,7 +79,7 @@ class _YearUnderWay:
         change = float(self._change(self.so_far, others)[self.outlook.lead])
         if np.isnan(change):
             return []
-        side = "level" if abs(change) < _LEVEL else "above" if change > 0 else "below"
+        side = "level" if abs(change) < LEAST_SHARE else "above" if change > 0 else "below"
         return [Message(f"report.so_far.{kind}.{side}", gap=self.outlook.gap(change), name=name)]
 
     def standing(self, overlays: list[Overlaid]) -> list[Message]:

@@ -9,14 +9,13 @@ import pandas as pd
 from tourcast.core.messages import Message
 from tourcast.core.panel import TOTAL
 from tourcast.report.locale.words import Words
-from tourcast.report.numbers import MISSING
+from tourcast.report.numbers import LEAST_SHARE, MISSING
 from tourcast.report.plain import plain
 from tourcast.report.text_tables import table_lines
 from tourcast.runs.compare.runs import Run
 
 _ROWS_ON_PAGE = 200
 _ROWS_IN_TERMINAL = 12
-_NO_DIFFERENCE = 5e-4  # what rounds to 0.0%
 
 
 class Column(NamedTuple):
@@ -102,5 +101,5 @@ def relative(new: "pd.Series[float]", old: "pd.Series[float]") -> "pd.Series[flo
 def compared(kind: str, new: float, old: float, /, **parameters: Any) -> Message:
     """The wording of `kind` that says on which side of `old` the figure `new` lies, and by how much."""
     change = new / old - 1 if old else 0
-    side = "same" if abs(change) < _NO_DIFFERENCE else "above" if change > 0 else "below"
+    side = "same" if abs(change) < LEAST_SHARE else "above" if change > 0 else "below"
     return Message(f"{kind}.{'from_zero' if new and not old else side}", new=new, old=old, by=abs(change), **parameters)
