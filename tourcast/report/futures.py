@@ -21,23 +21,20 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
     results, views = outlook.results, []
     for name, made in results.what_ifs.items():
         own, baseline = outlook.bands_of(made.projection), outlook.bands_of(made.baseline)
-        difference = own.point - baseline.point
-        moved = np.nan_to_num(difference).any(axis=1)
+        moved = np.nan_to_num(own.point - baseline.point).any(axis=1)
         focus = outlook.focus(moved, shown) or 0
         node = shown[focus]
-        gaps = _without_traces(difference[node])
+        compared = _compared(outlook.names[node], baseline.point[node], own.point[node])
         # A change to one series is lost in the chart of a total.
         alone = outlook.focus(moved & (np.arange(len(moved)) >= outlook.n_totals), shown)
         measures = list(moved_measures(outlook, made, shown))
-        adjust, drivers = (
-            in_force(results.spec.what_ifs[name].adjust, results.panel),
-            results.spec.what_ifs[name].drivers,
-        )
-        changed_drivers = [*drivers, *(each.driver for each in adjust if each.driver)]
+        stated = results.spec.what_ifs[name]
+        adjust = in_force(stated.adjust, results.panel)
+        changed_drivers = [*stated.drivers, *(each.driver for each in adjust if each.driver)]
         # What a price index does to money is arithmetic, and nothing that a model has learned.
         learned = [each for each in changed_drivers if not results.panel.role(each).is_price_index]
         if moved.any():
-            outcome = _outcome(outlook, node, gaps[-1])
+            outcome = _outcome(outlook, node, compared["difference"][-1])
         elif measures:
             outcome = Message("report.what_if.value_idle", figure=spaced(results.panel.measure.name))
         else:
@@ -47,7 +44,7 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
                 "name": name,
                 "model": made.model,
                 "adjust": adjust,
-                "drivers": list(drivers),
+                "drivers": list(stated.drivers),
                 "shocks": stated_shocks(made.shocks, results.panel),
                 "changes_anything": moved.any(),
                 "is_association": bool(changed_drivers if moved.any() else measures and learned),
@@ -55,34 +52,31 @@ def what_if_views(outlook: Outlook, shown: Array) -> list[View]:
                 "measure_outcomes": measure_sentences(outlook, measures),
                 "measure": _measure_view(outlook, measures[0]) if measures and not moved.any() else None,
                 "node": focus,
-                "series": outlook.names[node],
                 "only_series": alone if moved[outlook.n_totals :].sum() == 1 and alone != focus else None,
                 "periods": outlook.future,
-                "baseline": baseline.point[node],
-                "forecast": own.point[node],
-                "difference": gaps,
-                "relative": ratio(gaps, baseline.point[node]),
+                **compared,
             }
         )
     return views
 
 
-def _without_traces(gaps: Array) -> Array:
-    """A recovery never quite closes its gap, and a thousandth of a visitor is nothing to report."""
-    return np.where(np.abs(gaps) < _TRACE * np.nan_to_num(np.abs(gaps)).max(), 0, gaps)
+def _compared(series: str, baseline: Array, forecast: Array) -> View:
+    gaps = forecast - baseline
+    # A recovery never quite closes its gap, and a thousandth of a visitor is nothing to report.
+    gaps = np.where(np.abs(gaps) < _TRACE * np.nan_to_num(np.abs(gaps)).max(), 0, gaps)
+    return {
+        "series": series,
+        "baseline": baseline,
+        "forecast": forecast,
+        "difference": gaps,
+        "relative": ratio(gaps, baseline),
+    }
 
 
 def _measure_view(outlook: Outlook, moved: MovedMeasure) -> View:
     """What is drawn in place of the value, where that does not move."""
-    difference = _without_traces(moved.forecast - moved.baseline)
-    return {
-        "label": label_of(outlook.results, moved.figure),
-        "series": outlook.names[moved.node],
-        "baseline": moved.baseline,
-        "forecast": moved.forecast,
-        "difference": difference,
-        "relative": ratio(difference, moved.baseline),
-    }
+    label = label_of(outlook.results, moved.figure)
+    return {"label": label, **_compared(outlook.names[moved.node], moved.baseline, moved.forecast)}
 
 
 def _outcome(outlook: Outlook, node: int, difference: float) -> Message | str:
