@@ -53,6 +53,5 @@ def _with_remainder(run: Run, position: int, labels: set[str], rest: str) -> Run
         forecast=others(run.forecast),
         yearly=None if run.yearly is None else others(run.yearly),
         keys=run.keys | {label_of(key): key for key in keys.values()},
-        regrouped=run.regrouped | {*group_of, *group_of.values()},
         summed_into={series: group_of.get(into, into) for series, into in run.summed_into.items()} | group_of,
     )

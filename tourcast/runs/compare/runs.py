@@ -32,10 +32,13 @@ class Run:
     yearly: pd.DataFrame | None
     keys: dict[str, Key]
     """What each label is made of."""
-    regrouped: frozenset[str] = frozenset()
-    """The series that were summed anew to match the other run's grouping."""
     summed_into: Mapping[str, str] = field(default_factory=dict)
-    """The remainder that each of those is now a part of."""
+    """For each series that was summed anew to match the other run's grouping, the remainder that now holds it."""
+
+    @property
+    def regrouped(self) -> set[str]:
+        """Those series, and their remainders."""
+        return {*self.summed_into, *self.summed_into.values()}
 
     @property
     def is_rate(self) -> bool:
