@@ -71,7 +71,10 @@ class Elasticities:
             shaken[episode.series, first:stop] = True
         given = np.where(np.isnan([past.drivers[name] for name in self.drivers]), np.nan, logs[..., :now])
         values, spreads = _estimates(past, shaken[:, :now], given, roles)
-        usual = np.array([_usual_change(own, shaken, role, past) for own, role in zip(logs, roles, strict=True)])
+        calm = np.where(shaken, np.nan, logs)
+        yearly = calm - shifted(calm, year)
+        usual = np.array([_usual_change(own, role, past) for own, role in zip(yearly, roles, strict=True)])
+        excess = _own_excess(yearly[..., :now], usual[:, None], year)
         # Where a driver has no figures it moves as it usually does, so that the growth left over is alike throughout.
         drift = usual[:, None, None] * np.arange(now + horizon) / year
         unusual = np.nan_to_num(carry_both_ways(logs - drift))
@@ -93,10 +96,10 @@ class Elasticities:
                 "prior": role.elasticity,
                 "is_stated": role.is_stated,
                 "series": has_values(own),
-                "own_growth": value * _own_excess(own[:, :now], shaken[:, :now], shared, year) * (not role.deflates),
+                "own_growth": value * faster * (not role.deflates),
             }
-            for name, role, value, spread, own, shared in zip(
-                self.drivers, roles, values, spreads, logs, usual, strict=True
+            for name, role, value, spread, own, faster in zip(
+                self.drivers, roles, values, spreads, logs, excess, strict=True
             )
         ]
         explained = float((values * usual) @ [not role.deflates for role in roles])
@@ -141,22 +144,20 @@ def _estimates(past: Panel, shaken: Array, logs: Array, roles: list[DriverRole])
     return values, spreads
 
 
-def _usual_change(logs: Array, shaken: Array, role: DriverRole, past: Panel) -> float:
+def _usual_change(yearly: Array, role: DriverRole, past: Panel) -> float:
     """The yearly change of a driver in ordinary times, in the typical series. A short past is eked out with its
     future. Zero if it has seen no such times."""
-    calm = np.where(shaken, np.nan, logs)
-    changes = np.append(role.earlier_changes, median((calm - shifted(calm, past.per_year)).T))
+    changes = np.append(role.earlier_changes, median(yearly.T))
     before = changes[: len(role.earlier_changes) + past.n_periods]
     is_enough = np.count_nonzero(~np.isnan(before)) >= _LEAST_YEARS * past.per_year
     return float(np.nan_to_num(mean(before if is_enough else changes)))
 
 
-def _own_excess(logs: Array, shaken: Array, usual: float, year: int) -> Array:
-    """For each series, how much faster than `usual` its driver has lately grown, as far as that is more than noise."""
-    calm = np.where(shaken, np.nan, logs)
-    changes = (calm - shifted(calm, year))[:, -_YEARS_OF_HABIT * year :]
-    years, own = (~np.isnan(changes)).sum(axis=1) / year, mean(changes)
-    noise = ratio(mean(np.square(changes - own[:, None])), np.maximum(years - 1, 0))
+def _own_excess(yearly: Array, usual: Array, year: int) -> Array:
+    """Driver × series: how much faster than `usual` it has lately grown, as far as that is more than noise."""
+    changes = yearly[..., -_YEARS_OF_HABIT * year :]
+    years, own = (~np.isnan(changes)).sum(axis=-1) / year, mean(changes)
+    noise = ratio(mean(np.square(changes - own[..., None])), np.maximum(years - 1, 0))
     return np.nan_to_num((own - usual) / (1 + noise / _OWN_TREND**2))
 
 
