@@ -4,9 +4,9 @@ For each setting and panel, the candidate with the lowest error on the other pan
 change in the error on the panel left out, and the change that each candidate makes over all panels.
 """
 
-import importlib
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from functools import cache
 from unittest.mock import patch
 
@@ -57,10 +57,9 @@ def forecast(cut: Cut) -> np.ndarray:
     return np.stack([predict(panel, Auto(), cut.horizon, Setup(), intervals=False).points] * 3)
 
 
-def log_errors(module: str, name: str, protocols: tuple[str, ...], value: float | None) -> pd.Series:
-    """For each panel. None keeps the setting as it is."""
-    home = importlib.import_module(f"tourcast.{module}")
-    with patch.object(home, name, getattr(home, name) if value is None else value):
+def log_errors(protocols: tuple[str, ...], setting: str | None = None, value: float | None = None) -> pd.Series:
+    """For each panel. With no setting, as shipped."""
+    with patch(f"tourcast.{setting}", value) if setting else nullcontext():
         errors = [summary(each, cuts_of(each), list(map(forecast, cuts_of(each)))).iloc[0] for each in protocols]
     return np.log(pd.concat(errors, axis=1).drop("all")).mean(axis=1)
 
@@ -69,14 +68,13 @@ if __name__ == "__main__":
     if not (SHARED / "data").is_dir():
         sys.exit("Skipped: ../shared/data is absent.")
     with ProcessPoolExecutor() as pool:
-        shipped = {
-            setting[2]: pool.submit(log_errors, *setting, None) for setting in {s[2]: s for s in CANDIDATES}.values()
-        }
+        shipped = {protocols: pool.submit(log_errors, protocols) for protocols in (SHOCKS, STEPS, GROWTH)}
         runs = {
-            setting: {None: shipped[setting[2]]} | {value: pool.submit(log_errors, *setting, value) for value in values}
-            for setting, values in CANDIDATES.items()
+            name: {None: shipped[protocols]}
+            | {value: pool.submit(log_errors, protocols, f"{module}.{name}", value) for value in values}
+            for (module, name, protocols), values in CANDIDATES.items()
         }
-        for (_, name, _), results in runs.items():
+        for name, results in runs.items():
             errors = pd.DataFrame({str(value)[:5]: result.result() for value, result in results.items()})
             changes = errors.sub(errors["None"], axis=0)
             left_out = [changes.loc[panel, changes.drop(panel).mean().idxmin()] for panel in changes.index]
